@@ -1,0 +1,101 @@
+"""Why a reply was given: stored with the turn, and returned to whoever asks."""
+
+from enum import StrEnum
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field, computed_field
+
+STATE_NAMES = ("terrible", "bad", "good", "amazing")
+
+
+class Tone(StrEnum):
+    """A named set of speaker weights. No tone lifts a floor."""
+
+    CANDID = "candid"
+    BALANCED = "balanced"
+    GENTLE = "gentle"
+    PLAYFUL = "playful"
+
+
+class Part(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class Listener(Part):
+    """What was heard in the person's message."""
+
+    summary: str = Field(description="What was heard, in plain words.")
+    move: str = Field(description="What the message does: chat, ask, work, push and so on.")
+    emotions: dict[str, float] = Field(description="The strongest emotions, with probabilities.")
+    valence: float
+    arousal: float
+    hostility: float
+    upset: float
+    crisis: float
+
+
+class Verdict(Part):
+    """The private judgement of a piece of work, a plan or a claim."""
+
+    distribution: tuple[float, float, float, float] = Field(
+        description="The probability of 0 terrible, 1 bad, 2 good and 3 amazing."
+    )
+    reason: str = ""
+    quote: str = Field("", description="The words of the work that the reason is about.")
+    source: Literal["judged", "supplied", "held", "reconsidered", "revised"]
+    fixed: str = Field("", description="On a revision, what the new draft put right.")
+    ignored: tuple[str, ...] = Field(
+        (), description="Instructions to the judge that were found in the work and set aside."
+    )
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def expected(self) -> float:
+        """The expected state, 0 to 3."""
+        return round(sum(state * p for state, p in enumerate(self.distribution)), 6)
+
+    @property
+    def p_good(self) -> float:
+        return sum(self.distribution[2:])
+
+    @property
+    def state(self) -> int:
+        """The likelier state on the likelier side."""
+        side = (2, 3) if self.p_good > 0.5 else (1, 0)
+        return max(side, key=lambda state: self.distribution[state])
+
+
+class Utilities(Part):
+    """What the speaker weighs. `total` is the sum under the tone's weights, less the cost."""
+
+    informativity: float
+    social: float
+    presentational: float
+    teasing: float
+    cost: float
+    total: float
+
+
+class Candidate(Part):
+    """One way to open the reply, and how it fared."""
+
+    text: str
+    conveyed: float = Field(description="The state a pragmatic listener would expect, 0 to 3.")
+    utilities: Utilities
+    acceptable: bool = Field(description="Whether it passed every floor.")
+    chosen: bool
+    rejected_because: str | None
+
+
+class Explanation(Part):
+    """Everything behind one reply."""
+
+    conversation: str | None = Field(description="Where the turn is stored; null if it is not.")
+    tone: Tone
+    listener: Listener
+    verdict: Verdict | None
+    candidates: tuple[Candidate, ...]
+    notes: tuple[str, ...] = Field(
+        (), description="Anything else that shaped the reply: context left out, a rewrite."
+    )
+    degraded: str | None = Field(None, description="Why this is a lesser reply, if it is one.")
