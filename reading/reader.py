@@ -1,0 +1,115 @@
+"""Runs the encoder over a text's windows, and gathers one reading from them."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from types import MappingProxyType
+
+import numpy as np
+import onnxruntime
+from scipy.special import expit, softmax
+from tokenizers import Tokenizer
+
+from reading import heads
+from reading.labels import Floats, Move, Reading, Role
+from reading.segments import segment
+from reading.tokens import Ints, tokenize, windows
+
+WEIGHTS = Path(__file__).parent / "weights"
+ENCODER_FILE = "encoder.onnx"
+TOKENIZER_FILE = "tokenizer.json"
+
+# One sentence anywhere in the writer's own voice is enough to raise these.
+_ALARMS = [heads.COLUMN[name] for name in ("hostility", "upset", "stop", "invite", "revision")]
+_CRISIS = heads.COLUMN["crisis"]
+_OWN = heads.ROLES.index(Role.OWN)
+_THREADS = 2
+
+
+class ReadingError(Exception):
+    """The reader cannot be loaded."""
+
+
+class Reader:
+    """The trained encoder. One instance may be shared between threads."""
+
+    def __init__(self, weights: Path = WEIGHTS) -> None:
+        for name in (ENCODER_FILE, TOKENIZER_FILE):
+            if not (weights / name).is_file():
+                raise ReadingError(f"The reader's file {weights / name} is missing.")
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = _THREADS
+        # A thread that spins between calls would take a core from the language model.
+        options.add_session_config_entry("session.force_spinning_stop", "1")
+        self._session = onnxruntime.InferenceSession(
+            weights / ENCODER_FILE, options, providers=["CPUExecutionProvider"]
+        )
+        self._tokenizer = Tokenizer.from_file(str(weights / TOKENIZER_FILE))
+
+    def read(self, texts: Sequence[str]) -> list[Reading]:
+        """Read each text whole, and on its own: none affects another's reading."""
+        return [self._read(text) for text in texts]
+
+    def _read(self, text: str) -> Reading:
+        tokens = tokenize(self._tokenizer, text)
+        logits, tags, embeddings = [], [], []
+        for window in windows(len(tokens)):
+            whole, each, embedding = self._session.run(None, {"tokens": window.features(tokens)})
+            logits.append(whole)
+            tags.append(each[window.core_rows])
+            embeddings.append(embedding)
+        roles = [_softmax(each[:, heads.ROLE_COLUMNS]) for each in tags]
+        scores = _gather(np.vstack(logits), np.array([each[:, _OWN].sum() for each in roles]))
+        figures = _softmax(np.vstack(tags)[:, heads.FIGURE_COLUMNS])
+        figurative = scores["metaphor"] >= 0.5
+        terrible, bad, good, amazing = (scores[state] for state in heads.STATES)
+        return Reading(
+            emotions=MappingProxyType({name: scores[name] for name in heads.EMOTIONS}),
+            true_of=(terrible, bad, good, amazing),
+            moves=MappingProxyType({move: scores[move] for move in Move}),
+            segments=segment(text, tokens.spans, np.vstack(roles)),
+            topic=_phrase(text, tokens.spans, figures, "topic") if figurative else None,
+            vehicle=_phrase(text, tokens.spans, figures, "vehicle") if figurative else None,
+            embedding=_unit(np.vstack(embeddings).mean(axis=0)),
+            **{name: scores[name] for name in (*heads.SCALES, *heads.FLAGS)},
+        )
+
+
+def _softmax(logits: Floats) -> Floats:
+    return np.asarray(softmax(logits, axis=1) if len(logits) else logits, dtype=np.float32)
+
+
+def _gather(logits: Floats, own_tokens: Floats) -> dict[str, float]:
+    """One score for each output, with each window counting by how much own voice it holds."""
+    each = np.hstack(
+        [expit(logits[:, : len(heads.INDEPENDENT)]), _softmax(logits[:, heads.MOVE_COLUMNS])]
+    )
+    scores = np.average(each, axis=0, weights=own_tokens + 0.1)
+    voiced = own_tokens >= min(3, own_tokens.max())
+    scores[_ALARMS] = each[voiced][:, _ALARMS].max(axis=0)
+    # A cry for help is heard even where the tagger took the text around it for a pasted one.
+    scores[_CRISIS] = each[:, _CRISIS].max()
+    return dict(zip(heads.OUTPUTS, np.clip(scores, 0, 1).tolist(), strict=True))
+
+
+def _phrase(text: str, spans: Ints, figures: Floats, figure: str) -> str | None:
+    """The run of whole words around the token likeliest to be a metaphor's topic or vehicle."""
+    chance = figures[:, heads.FIGURES.index(figure)]
+    if chance.max(initial=0) < 0.25:
+        return None
+    first = last = int(chance.argmax())
+
+    def joined(left: int) -> bool:
+        start = spans[left + 1, 0]
+        return bool(spans[left, 1] == start) and text[start - 1 : start + 1].isalnum()
+
+    while first > 0 and (chance[first - 1] >= 0.5 or joined(first - 1)):
+        first -= 1
+    while last + 1 < len(spans) and (chance[last + 1] >= 0.5 or joined(last)):
+        last += 1
+    return text[spans[first, 0] : spans[last, 1]]
+
+
+def _unit(vector: Floats) -> Floats:
+    unit: Floats = vector / np.linalg.norm(vector)
+    unit.flags.writeable = False
+    return unit

@@ -1,0 +1,123 @@
+"""Text to the encoder's input: word pieces with their layout, in windows."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+from numpy.typing import NDArray
+from tokenizers import Tokenizer
+
+Ints = NDArray[np.int64]
+
+UNKNOWN, START, END = 100, 101, 102  # BERT's [UNK], [CLS] and [SEP]
+CORE = 112
+EDGE = 32
+WINDOW = CORE + 2 * EDGE
+POSITIONS = WINDOW + 2
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+class Gap(IntEnum):
+    """What comes before a token. WordPiece drops this, and it is the best cue to a pasted text."""
+
+    NONE = 0
+    SPACE = 1
+    LINE = 2
+    PARAGRAPH = 3
+    OMISSION = 4
+
+
+class Case(IntEnum):
+    """How a token was written, which an uncased vocabulary drops."""
+
+    LOWER = 0
+    TITLE = 1
+    UPPER = 2
+    SYMBOL_NAME = 3
+
+
+@dataclass(frozen=True)
+class Tokens:
+    features: Ints
+    """One row a token: its id, `Gap` and `Case`."""
+    spans: Ints
+    """One row a token: where it starts and ends in the text."""
+
+    def __len__(self) -> int:
+        return len(self.features)
+
+
+@dataclass(frozen=True)
+class Window:
+    """An abridgement of a text: its opening, one stretch (the core) and its close.
+
+    The opening and close hold the framing, without which the middle of a pasted story could not
+    be told from the middle of someone's own.
+    """
+
+    indices: Ints
+    core: range
+
+    def features(self, tokens: Tokens) -> Ints:
+        body = tokens.features[self.indices]
+        body[1:, 1][np.diff(self.indices) > 1] = Gap.OMISSION
+        return np.vstack([[START, 0, 0], body, [END, 0, 0]])
+
+    @property
+    def core_rows(self) -> slice:
+        """Where the core lies in `features`."""
+        first = 1 + int(np.searchsorted(self.indices, self.core.start))
+        return slice(first, first + len(self.core))
+
+
+def tokenize(tokenizer: Tokenizer, text: str) -> Tokens:
+    text = _SURROGATE.sub("\ufffd", text)
+    encoding = tokenizer.encode(text, add_special_tokens=False)
+    rows = []
+    previous_end = 0
+    for token, (start, end) in zip(encoding.ids, encoding.offsets, strict=True):
+        piece, gap = text[start:end], _gap(text[previous_end:start])
+        previous_end = end
+        if token == UNKNOWN and unicodedata.category(piece[0]) == "So":
+            # The vocabulary has no emoji, but it knows the words in their names.
+            name = tokenizer.encode(unicodedata.name(piece[0], ""), add_special_tokens=False)
+            rows += [(word, Gap.SPACE, Case.SYMBOL_NAME, start, end) for word in name.ids]
+        else:
+            rows.append((token, gap, _case(piece), start, end))
+    table = np.array(rows, dtype=np.int64).reshape(-1, 5)
+    return Tokens(features=table[:, :3], spans=table[:, 3:])
+
+
+def window_around(core: range, length: int) -> Window:
+    # A little of the text on either side keeps a sentence at the core's edge whole.
+    margin = EDGE // 4
+    kept = np.r_[
+        : EDGE - margin, core.start - margin : core.stop + margin, length - EDGE + margin : length
+    ]
+    return Window(np.unique(kept[(kept >= 0) & (kept < length)]), core)
+
+
+def windows(length: int) -> list[Window]:
+    """Windows whose cores tile a text of `length` tokens."""
+    if length <= WINDOW:
+        return [Window(np.arange(length), range(length))]
+    count = -(-length // CORE)
+    return [
+        window_around(range(length * n // count, length * (n + 1) // count), length)
+        for n in range(count)
+    ]
+
+
+def _gap(between: str) -> Gap:
+    if breaks := between.count("\n"):
+        return Gap.LINE if breaks == 1 else Gap.PARAGRAPH
+    return Gap.SPACE if between else Gap.NONE
+
+
+def _case(piece: str) -> Case:
+    if len(piece) > 1 and piece.isupper():
+        return Case.UPPER
+    return Case.TITLE if piece[:1].isupper() else Case.LOWER
