@@ -1,0 +1,1 @@
+"""The Redis server and language model that Tactful runs for itself."""
