@@ -1,0 +1,175 @@
+"""A LangChain chat model, and the request that suits its back end."""
+
+import json
+from collections.abc import AsyncGenerator, Sequence
+from contextlib import aclosing
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import groupby
+from typing import Any
+from urllib.parse import urlsplit
+
+import openai
+from langchain.chat_models import init_chat_model
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import AIMessage
+from langchain_openai import ChatOpenAI
+from pydantic import SecretStr
+
+from agent.errors import ModelError
+from agent.exchange import Message
+from agent.model import tokens
+from agent.model.quirks import OLLAMA_PORT, Quirks
+
+_NO_KEY = "none"
+_TOP_LOGPROBS = 20
+_ONE_LINE = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
+
+
+@dataclass(frozen=True)
+class Call:
+    messages: Sequence[Message]
+    max_tokens: int
+    temperature: float
+    schema: dict[str, Any] | None = None
+    wants_odds: bool = False
+
+
+class Connection:
+    """OpenAI's protocol for `openai:` and `ollama:`; the provider's own package for the rest."""
+
+    def __init__(self, name: str, base_url: str | None, api_key: str | None) -> None:
+        self.provider, _, self.model = name.partition(":")
+        if not self.model:
+            raise ModelError(f"Name the model as provider:model, such as openai:{name or 'NAME'}.")
+        self.base_url: str | None = None
+        self._openai: ChatOpenAI | None = None
+        if self.provider in ("openai", "ollama"):
+            url = _ollama_url(base_url) if self.provider == "ollama" else base_url
+            self._openai = _openai_model(self.model, url, api_key)
+            self.base_url = str(self._openai.root_async_client.base_url)
+        else:
+            self._access = (self.provider, self.model, base_url, api_key)
+            _provider_model(*self._access, max_tokens=1, temperature=None)
+
+    async def send(self, call: Call, quirks: Quirks) -> AsyncGenerator[AIMessage]:
+        messages = _arrange(call.messages, quirks)
+        options: dict[str, Any] = {}
+        chat: BaseChatModel | None = self._openai
+        if chat is None:
+            temperature = call.temperature if quirks.temperature else None
+            chat = _provider_model(
+                *self._access, max_tokens=call.max_tokens, temperature=temperature
+            )
+        else:
+            # LangChain renames `max_tokens` and reroutes `response_format`, but not in extra_body.
+            options["extra_body"] = _parameters(call, quirks)
+            if quirks.streams and quirks.stream_usage:
+                options["extra_body"]["stream_options"] = {"include_usage": True}
+        if not quirks.streams:
+            yield await chat.ainvoke(messages, **options)
+            return
+        async with aclosing(chat.astream(messages, **options)) as chunks:  # type: ignore[type-var]
+            async for chunk in chunks:
+                yield chunk
+
+    async def aclose(self) -> None:
+        if self._openai is not None:
+            await self._openai.root_async_client.close()
+
+
+def _ollama_url(base_url: str | None) -> str:
+    url = (base_url or f"http://127.0.0.1:{OLLAMA_PORT}").rstrip("/")
+    return url if urlsplit(url).path else f"{url}/v1"
+
+
+def _openai_model(model: str, base_url: str | None, api_key: str | None) -> ChatOpenAI:
+    access: dict[str, Any] = {}
+    if api_key or base_url:
+        # An inherited OPENAI_API_KEY is for OpenAI, and must not go to any other server.
+        access["api_key"] = SecretStr(api_key or _NO_KEY)
+    loopback = urlsplit(base_url or "").hostname in ("127.0.0.1", "::1", "localhost")
+    try:
+        return ChatOpenAI(
+            model=model,
+            base_url=base_url,
+            use_responses_api=False,
+            require_finish_signal=True,
+            stream_usage=False,
+            stream_chunk_timeout=None,
+            max_retries=0,
+            openai_proxy=None,
+            http_socket_options=(),
+            http_client=openai.DefaultHttpxClient(trust_env=False),
+            http_async_client=openai.DefaultAsyncHttpxClient(trust_env=not loopback),
+            **access,
+        )
+    except openai.OpenAIError as error:
+        raise ModelError(
+            "OpenAI needs a key: set OPENAI_API_KEY or TACTFUL_MODEL_API_KEY. "
+            "For another server, set TACTFUL_BASE_URL."
+        ) from error
+
+
+@lru_cache(maxsize=32)
+def _provider_model(
+    provider: str,
+    model: str,
+    base_url: str | None,
+    api_key: str | None,
+    *,
+    max_tokens: int,
+    temperature: float | None,
+) -> BaseChatModel:
+    """Providers agree on these names only in their constructors, so each setting has a model."""
+    options = {"base_url": base_url, "api_key": api_key, "temperature": temperature}
+    given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
+    try:
+        chat: BaseChatModel = init_chat_model(
+            model, model_provider=provider, max_tokens=max_tokens, max_retries=0, **given
+        )
+    except ImportError as error:
+        raise ModelError(f"{error}.") from error
+    except Exception as error:
+        if "Unsupported provider" in str(error):
+            raise ModelError(
+                f"LangChain has no provider {provider!r}. For an OpenAI-compatible server, set "
+                f"TACTFUL_MODEL=openai:{provider}:{model} and TACTFUL_BASE_URL."
+            ) from error
+        raise ModelError(
+            f"The provider {provider!r} could not be set up ({type(error).__name__}). "
+            "Set TACTFUL_MODEL_API_KEY, or the variables that its LangChain package asks for."
+        ) from error
+    return chat
+
+
+def _arrange(messages: Sequence[Message], quirks: Quirks) -> list[tuple[str, str]]:
+    """One leading system message, then alternating roles: the form that every template takes."""
+    ordered = sorted(messages, key=lambda message: message.role != "system")
+    roles = {} if quirks.system_role else {"system": "user"}
+    arranged = []
+    for role, run in groupby(ordered, key=lambda message: roles.get(message.role, message.role)):
+        text = "\n\n".join(message.content for message in run)
+        arranged.append((role, tokens.defuse(text) if quirks.obeys_control_tokens else text))
+    return arranged
+
+
+def _parameters(call: Call, quirks: Quirks) -> dict[str, Any]:
+    parameters: dict[str, Any] = {quirks.length_parameter: call.max_tokens}
+    if quirks.temperature:
+        parameters["temperature"] = call.temperature
+    if quirks.reasoning_effort:
+        parameters["reasoning_effort"] = quirks.reasoning_effort
+    if quirks.logprobs and call.wants_odds:
+        parameters |= {"logprobs": True, "top_logprobs": _TOP_LOGPROBS}
+    match call.schema and quirks.constraint:
+        case "grammar" if call.schema:
+            # json_schema would let the model indent its JSON, at the price of a token a line.
+            compact = json.dumps({**call.schema, "x-guidance": _ONE_LINE})
+            parameters["grammar"] = f"%llguidance {{}}\nstart: %json {compact}"
+        case "json_schema":
+            schema = {"name": "answer", "strict": True, "schema": call.schema}
+            parameters["response_format"] = {"type": "json_schema", "json_schema": schema}
+        case "json_object":
+            parameters["response_format"] = {"type": "json_object"}
+    return parameters

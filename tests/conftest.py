@@ -1,0 +1,20 @@
+import pytest
+from platformdirs import user_cache_path
+
+from tactful.embedded.redis import embedded_redis
+from tests.support.scripted_model import ScriptedModel
+
+
+@pytest.fixture
+def scripted():
+    """A language model on loopback that says what the test tells it to."""
+    with ScriptedModel() as model:
+        yield model
+
+
+@pytest.fixture(scope="session")
+def redis_url(tmp_path_factory):
+    """A real Redis, shared by the whole run: give each test a person of its own."""
+    data_dir = tmp_path_factory.mktemp("redis")
+    with embedded_redis(data_dir=data_dir, cache_dir=user_cache_path("tactful")) as url:
+        yield url
