@@ -16,6 +16,7 @@ from safetensors import SafetensorError, safe_open
 from tactful.errors import TactfulError
 
 ARCHITECTURES = {"llama": gguf.MODEL_ARCH.LLAMA, "smollm3": gguf.MODEL_ARCH.SMOLLM3}
+WEIGHTS = "model*.safetensors"
 USE_GGUF = "Use a GGUF file or repository of this model instead."
 
 _STORED_AS = {
@@ -97,16 +98,16 @@ def read_config(folder: Path) -> Config:
 
 
 def read_tensors(folder: Path) -> list[Tensor]:
-    files = sorted(folder.glob("model*.safetensors"))
+    files = sorted(folder.glob(WEIGHTS))
     if not files:
-        raise TactfulError(f"The model in {folder} has no model*.safetensors weights.")
+        raise TactfulError(f"The model in {folder} has no {WEIGHTS} weights.")
     return [tensor for file in files for tensor in _tensors_in(file)]
 
 
 def _tensors_in(file: Path) -> Iterator[Tensor]:
     # The library checks the file, but cannot hand bfloat16 to NumPy, so the bytes are read here.
     try:
-        safe_open(file, "numpy")  # type: ignore[no-untyped-call]
+        safe_open(file, "numpy")
     except SafetensorError as error:
         raise TactfulError(f"{file} is corrupt: {error}") from error
     with file.open("rb") as stream:

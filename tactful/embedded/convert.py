@@ -3,6 +3,7 @@
 import math
 import os
 from dataclasses import dataclass
+from itertools import accumulate
 from pathlib import Path
 
 import gguf
@@ -59,22 +60,26 @@ def convert(folder: Path, target: Path, *, label: str) -> None:
     config = read_config(folder)
     writer = gguf.GGUFWriter(target, config.model_type)
     _add_hyperparameters(writer, config)
-    add_vocabulary(writer, folder, config.vocab_size)
+    try:
+        add_vocabulary(writer, folder, config.vocab_size)
+    except (AttributeError, KeyError, TypeError, ValueError) as error:
+        raise TactfulError(f"The tokenizer of {label} is corrupt: {error!r}") from error
     weights = _plan(read_tensors(folder), config)
     for weight in weights:
         writer.add_tensor_info(
             weight.name, weight.byte_shape, np.dtype(np.uint8), weight.size, weight.quantisation
         )
-    total = sum(weight.size for weight in weights)
+    sizes = [weight.size for weight in weights]
+    total = sum(sizes)
     require_space(target.parent, total)
     try:
         writer.write_header_to_file()
         writer.write_kv_data_to_file()
         writer.write_ti_data_to_file()
-        with byte_bar(f"Converting {label}", total) as advance:
-            for weight in weights:
+        with byte_bar(f"Converting {label}", total) as show:
+            for weight, done in zip(weights, accumulate(sizes), strict=True):
                 writer.write_tensor_data(weight.encode())
-                advance(weight.size)
+                show(done)
     finally:
         writer.close()
     with target.open("rb") as written:

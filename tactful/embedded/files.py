@@ -1,5 +1,6 @@
 """Filling the cache so that an interruption, or a second process, does no harm."""
 
+import hashlib
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -34,6 +35,11 @@ def build_once(target: Path, build: Callable[[Path], None]) -> Path:
         shutil.rmtree(scratch, ignore_errors=True)
         lock.release()
     return target
+
+
+def fingerprint(value: object) -> str:
+    """A short, stable file name for a value."""
+    return hashlib.sha256(ascii(value).encode()).hexdigest()[:16]
 
 
 def require_space(folder: Path, needed_bytes: int) -> None:

@@ -109,6 +109,6 @@ def _leave(locks: ServiceLocks) -> None:
 
 
 def _failure(service: Service[Address], problem: str) -> TactfulError:
-    lines = service.log.read_text(errors="backslashreplace").splitlines()[-6:]
+    lines = service.log.read_text(errors="backslashreplace").splitlines()[-10:]
     ending = "".join(f"\n  {line}" for line in lines if line.isprintable())
     return TactfulError(f"The embedded {problem}. {service.log} ends:{ending}")

@@ -18,12 +18,12 @@ def _console(task: str) -> Console:
 
 @contextmanager
 def byte_bar(task: str, total: int) -> Iterator[Callable[[float], None]]:
-    """Show a bar, and give the function that advances it."""
+    """Show a bar, and give the function that sets how much is done."""
     label = TextColumn("{task.description}", markup=False)
     columns = (label, BarColumn(), DownloadColumn(), TimeRemainingColumn())
     with Progress(*columns, console=_console(task), redirect_stdout=False) as progress:
         bar = progress.add_task(task, total=total)
-        yield lambda done: progress.advance(bar, done)
+        yield lambda done: progress.update(bar, completed=done)
 
 
 @contextmanager

@@ -14,7 +14,7 @@ _LLAMA3_WORDS = (
 )
 # llama.cpp has its pre-tokenizers built in, and knows each by a name.
 _PRE_TOKENIZERS = {
-    (_LLAMA3_WORDS, "ByteLevel"): "smaug-bpe",
+    (_LLAMA3_WORDS, "ByteLevel"): "llama-bpe",
     ("Digits", "ByteLevel"): "smollm",
 }
 
@@ -35,6 +35,8 @@ def add_vocabulary(writer: gguf.GGUFWriter, folder: Path, size: int) -> None:
     special = gguf.SpecialVocab(folder, load_merges=True, n_vocab=size)
     if special.chat_template is None:
         raise TactfulError("This model has no chat template. Use its instruction-tuned version.")
+    # Left unsaid, llama.cpp starts every "llama-bpe" prompt with a BOS token.
+    special.add_special_token.setdefault("bos", False)
     special.add_to_gguf(writer, quiet=True)
 
 

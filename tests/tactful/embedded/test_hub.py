@@ -1,0 +1,176 @@
+import hashlib
+import json
+import os
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+from huggingface_hub import constants
+
+from tactful.embedded.header import read_header
+from tactful.embedded.hub import choose_gguf
+from tactful.embedded.weights import model_file
+from tactful.errors import TactfulError
+
+NAME = "maker/model"
+COMMIT = "c" * 40
+
+
+class Hub(ThreadingHTTPServer):
+    """The hub's protocol on loopback, for one repository."""
+
+    def __init__(self, folder):
+        super().__init__(("127.0.0.1", 0), HubRequest)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.folder = folder
+        self.requests = []
+        self.claimed_size = None
+        self.flowing = threading.Event()
+        self.flowing.set()
+
+    def downloads(self):
+        return [path.split("/")[-1] for verb, path, _ in self.requests if verb == "GET"]
+
+
+class HubRequest(BaseHTTPRequestHandler):
+    def do_GET(self):
+        hub, path = self.server, self.path.split("?")[0]
+        hub.requests.append((self.command, path, self.headers["User-Agent"]))
+        if path == f"/api/models/{NAME}":
+            files = [file.relative_to(hub.folder) for file in hub.folder.rglob("*.*")]
+            siblings = [{"rfilename": str(file)} for file in files]
+            self.send(json.dumps({"id": NAME, "sha": COMMIT, "siblings": siblings}).encode())
+        elif path.startswith(prefix := f"/{NAME}/resolve/{COMMIT}/"):
+            if self.command == "GET" and path.endswith(".safetensors"):
+                hub.flowing.wait()
+            self.send((hub.folder / path.removeprefix(prefix)).read_bytes())
+        else:
+            self.send_response(404)
+            self.send_header("X-Error-Code", "RepoNotFound")
+            self.end_headers()
+
+    do_HEAD = do_GET
+
+    def send(self, body):
+        claimed = self.server.claimed_size if self.path.endswith(".safetensors") else None
+        self.send_response(200)
+        self.send_header("Content-Length", claimed or len(body))
+        self.send_header("ETag", hashlib.sha256(body).hexdigest())
+        self.send_header("X-Repo-Commit", COMMIT)
+        self.end_headers()
+        if self.command == "GET":
+            self.wfile.write(body)
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def hub(tmp_path, monkeypatch):
+    with Hub(tmp_path / "repository") as hub:
+        hub.folder.mkdir()
+        template = constants.HUGGINGFACE_CO_URL_TEMPLATE.replace(constants.ENDPOINT, hub.url)
+        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+        monkeypatch.setattr(constants, "ENDPOINT", hub.url)
+        monkeypatch.setattr(constants, "HF_HUB_DISABLE_TELEMETRY", False)
+        threading.Thread(target=hub.serve_forever, args=[0.01], daemon=True).start()
+        yield hub
+        hub.flowing.set()
+        hub.shutdown()
+
+
+@pytest.fixture
+def models(tmp_path):
+    return tmp_path / "cache" / "models"
+
+
+def test_a_model_is_fetched_once_then_used_offline(hub, models, write_checkpoint, capsys):
+    write_checkpoint(hub.folder)
+    with ThreadPoolExecutor(2) as threads:
+        [file] = set(threads.map(lambda _: model_file(NAME, models), range(2)))
+    assert read_header(file).architecture == "llama"
+    assert hub.downloads().count("model.safetensors") == 1
+    assert list(models.rglob("*.safetensors")) == []
+    assert not any("agent/" in agent or "torch" in agent for *_, agent in hub.requests)
+    output = capsys.readouterr()
+    assert output.out == ""
+    assert f"Downloading {NAME}" in output.err and f"Converting {NAME}" in output.err
+
+    hub.requests.clear()
+    assert model_file(NAME, models) == file
+    assert hub.requests == []
+
+
+def test_a_killed_download_does_no_harm(hub, models, write_checkpoint, start_user, eventually):
+    write_checkpoint(hub.folder)
+    hub.flowing.clear()
+    user = start_user("model", NAME, models.parent, env=os.environ | {"HF_ENDPOINT": hub.url})
+    eventually(lambda: "model.safetensors" in hub.downloads())
+    user.kill()
+    hub.flowing.set()
+    file = model_file(NAME, models)
+    assert read_header(file).architecture == "llama"
+    assert [path for path in models.iterdir() if path.is_dir()] == [file.parent]
+
+
+def test_every_part_of_the_chosen_gguf_is_fetched(hub, models):
+    parts = [f"m-Q8_0-0000{part}-of-00002.gguf" for part in (1, 2)]
+    (hub.folder / "big").mkdir()
+    for file in ["m-Q4_0.gguf", *(f"big/{part}" for part in parts)]:
+        (hub.folder / file).write_text(file)
+    assert model_file(NAME, models).name == "m-Q4_0.gguf"
+    first = model_file(f"{NAME}:q8_0", models)
+    assert first.name == parts[0]
+    assert sorted(file.name for file in first.parent.iterdir()) == parts
+
+
+def test_an_unknown_repository(hub, models):
+    with pytest.raises(TactfulError, match="no model maker/other on Hugging Face"):
+        model_file("maker/other", models)
+
+
+def test_a_repository_without_a_model(hub, models):
+    with pytest.raises(TactfulError, match="neither GGUF files nor a safetensors model"):
+        model_file(NAME, models)
+
+
+def test_no_network(hub, models):
+    hub.shutdown()
+    hub.server_close()
+    with pytest.raises(TactfulError, match="Check the network"):
+        model_file(NAME, models)
+
+
+@pytest.mark.parametrize(
+    ("architecture", "size", "message"),
+    [("mamba", None, "this model is 'mamba'"), ("llama", 10**17, "Too little disk space")],
+)
+def test_refusals_come_before_weights(architecture, size, message, hub, models, write_checkpoint):
+    write_checkpoint(hub.folder, model_type=architecture)
+    hub.claimed_size = size
+    with pytest.raises(TactfulError, match=message):
+        model_file(NAME, models)
+    assert "model.safetensors" not in hub.downloads()
+
+
+GGUFS = ["m-BF16.gguf", "m-F16.gguf", "m-Q4_0_4_4.gguf", "m.q4_k_m.gguf", "mmproj-Q4_0.gguf"]
+
+
+@pytest.mark.parametrize(
+    ("files", "choice", "chosen"),
+    [
+        (GGUFS, None, ["m.q4_k_m.gguf"]),
+        (GGUFS, "f16", ["m-F16.gguf"]),
+        (GGUFS, "m-BF16.gguf", ["m-BF16.gguf"]),
+        (["only.gguf", "imatrix.gguf"], None, ["only.gguf"]),
+        (["model.safetensors"], None, []),
+    ],
+)
+def test_choosing_a_quantisation(files, choice, chosen):
+    assert choose_gguf(files, choice) == chosen
+
+
+def test_a_wrong_choice_lists_the_right_ones():
+    with pytest.raises(TactfulError, match=r"It has: 'm-BF16\.gguf', 'm-F16\.gguf'"):
+        choose_gguf(GGUFS, "Q4_0")
