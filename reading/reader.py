@@ -43,7 +43,7 @@ class Reader:
         self._session = onnxruntime.InferenceSession(
             weights / ENCODER_FILE, options, providers=["CPUExecutionProvider"]
         )
-        self._tokenizer = Tokenizer.from_file(str(weights / TOKENIZER_FILE))
+        self._tokenizer = Tokenizer.from_file(weights / TOKENIZER_FILE).compile()
 
     def read(self, texts: Sequence[str]) -> list[Reading]:
         """Read each text whole, and on its own: none affects another's reading."""
@@ -97,14 +97,9 @@ def _phrase(text: str, spans: Ints, figures: Floats, figure: str) -> str | None:
     if chance.max(initial=0) < 0.25:
         return None
     first = last = int(chance.argmax())
-
-    def joined(left: int) -> bool:
-        start = spans[left + 1, 0]
-        return bool(spans[left, 1] == start) and text[start - 1 : start + 1].isalnum()
-
-    while first > 0 and (chance[first - 1] >= 0.5 or joined(first - 1)):
+    while first > 0 and chance[first - 1] >= 0.5:
         first -= 1
-    while last + 1 < len(spans) and (chance[last + 1] >= 0.5 or joined(last)):
+    while last + 1 < len(spans) and chance[last + 1] >= 0.5:
         last += 1
     return text[spans[first, 0] : spans[last, 1]]
 

@@ -7,7 +7,7 @@ from enum import IntEnum
 
 import numpy as np
 from numpy.typing import NDArray
-from tokenizers import Tokenizer
+from tokenizers import CompiledTokenizer
 
 Ints = NDArray[np.int64]
 
@@ -18,6 +18,8 @@ WINDOW = CORE + 2 * EDGE
 POSITIONS = WINDOW + 2
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
+# A run of letters and digits with their accents, or one Chinese character, mark or symbol.
+_WORD = re.compile(r"(?:[^\W_\u4e00-\u9fff][\u0300-\u036f]*)+|\S")
 
 
 class Gap(IntEnum):
@@ -44,7 +46,7 @@ class Tokens:
     features: Ints
     """One row a token: its id, `Gap` and `Case`."""
     spans: Ints
-    """One row a token: where it starts and ends in the text."""
+    """One row a token: where its word starts and ends in the text."""
 
     def __len__(self) -> int:
         return len(self.features)
@@ -73,20 +75,20 @@ class Window:
         return slice(first, first + len(self.core))
 
 
-def tokenize(tokenizer: Tokenizer, text: str) -> Tokens:
+def tokenize(tokenizer: CompiledTokenizer, text: str) -> Tokens:
+    """Word by word, since the tokenizer does not say where in a text its pieces came from."""
     text = _SURROGATE.sub("\ufffd", text)
-    encoding = tokenizer.encode(text, add_special_tokens=False)
     rows = []
     previous_end = 0
-    for token, (start, end) in zip(encoding.ids, encoding.offsets, strict=True):
-        piece, gap = text[start:end], _gap(text[previous_end:start])
-        previous_end = end
-        if token == UNKNOWN and unicodedata.category(piece[0]) == "So":
+    for match in _WORD.finditer(text):
+        word, (start, end) = match[0], match.span()
+        ids, case = tokenizer.encode(word).ids, _case(word)
+        if ids == [UNKNOWN] and unicodedata.category(word[0]) == "So":
             # The vocabulary has no emoji, but it knows the words in their names.
-            name = tokenizer.encode(unicodedata.name(piece[0], ""), add_special_tokens=False)
-            rows += [(word, Gap.SPACE, Case.SYMBOL_NAME, start, end) for word in name.ids]
-        else:
-            rows.append((token, gap, _case(piece), start, end))
+            ids, case = tokenizer.encode(unicodedata.name(word[0], "")).ids, Case.SYMBOL_NAME
+        for token in ids:
+            rows.append((token, _gap(text[previous_end:start]), case, start, end))
+            previous_end = end
     table = np.array(rows, dtype=np.int64).reshape(-1, 5)
     return Tokens(features=table[:, :3], spans=table[:, 3:])
 
@@ -117,7 +119,7 @@ def _gap(between: str) -> Gap:
     return Gap.SPACE if between else Gap.NONE
 
 
-def _case(piece: str) -> Case:
-    if len(piece) > 1 and piece.isupper():
+def _case(word: str) -> Case:
+    if len(word) > 1 and word.isupper():
         return Case.UPPER
-    return Case.TITLE if piece[:1].isupper() else Case.LOWER
+    return Case.TITLE if word[0].isupper() else Case.LOWER
