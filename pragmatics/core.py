@@ -45,6 +45,8 @@ def expectation(log_p: Array, values: ArrayLike, axis: Axes = -1) -> Array:
 
 def weigh(weight: ArrayLike, utility: ArrayLike) -> Array:
     """weight · utility, where 0 · -inf = 0: a goal with no weight cannot rule anything out."""
+    if isinstance(weight, float) and weight != 0:
+        return weight * np.asarray(utility, dtype=np.float64)
     weight = np.asarray(weight, dtype=np.float64)
     return weight * np.where(weight == 0, 0.0, utility)
 
@@ -95,11 +97,12 @@ def bayes_factor(log_likelihood: Array, log_prior: ArrayLike, axis: Axes = -1) -
 
 
 def _peak(x: Array, axis: Axes) -> Array:
-    """The maximum, or 0 where everything is -inf, so that it can always be subtracted."""
-    peak = x.max(axis, keepdims=True)
-    return np.where(peak == -np.inf, 0.0, peak)
+    """The maximum, kept finite where everything is -inf so that it can always be subtracted."""
+    peak: Array = np.maximum.reduce(x, axis, keepdims=True, initial=-1e300)
+    return peak
 
 
 def _log_total(shifted: Array, axis: Axes) -> Array:
     # With the peak at 0 the sum is at least 1, unless every weight is zero.
-    return np.log(np.maximum(np.exp(shifted).sum(axis, keepdims=True), 1.0))
+    total: Array = np.add.reduce(np.exp(shifted), axis, keepdims=True)
+    return np.log(np.maximum(total, 1.0))

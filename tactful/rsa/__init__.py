@@ -1,0 +1,1 @@
+"""What `tactful rsa` needs around `pragmatics`: files in, tables, JSON and plots out."""
