@@ -146,7 +146,7 @@ def _provider_model(
 def _arrange(messages: Sequence[Message], quirks: Quirks) -> list[tuple[str, str]]:
     """One leading system message, then alternating roles: the form that every template takes."""
     ordered = sorted(messages, key=lambda message: message.role != "system")
-    roles = {} if quirks.system_role else {"system": "user"}
+    roles: dict[str, str] = {} if quirks.system_role else {"system": "user"}
     arranged = []
     for role, run in groupby(ordered, key=lambda message: roles.get(message.role, message.role)):
         text = "\n\n".join(message.content for message in run)

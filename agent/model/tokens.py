@@ -6,7 +6,6 @@ from bisect import bisect_right
 
 # Each match costs a token. A lone space is free unless a digit follows: it joins the next word.
 _ASCII_PIECE = re.compile(r"[A-Z]?[a-z]{1,5}|[A-Z]{1,2}| {2,4}| (?=\d)|[\x00-\x1f!-~]")
-_TOKENS_PER_EXTRA_BYTE = 0.8
 _MARGIN = 1.05
 
 _CONTROL_TOKEN = re.compile(
@@ -18,10 +17,11 @@ _BREAK = "\N{ZERO WIDTH SPACE}"
 
 
 def count(text: str) -> int:
-    """An estimate that errs high."""
+    """An estimate that errs high, except for Latin-script languages with long words."""
+    # Beyond ASCII, a character costs about a token for each byte after its first.
     extra_bytes = len(text.encode(errors="replace")) - len(text)
     pieces = len(_ASCII_PIECE.findall(text))
-    return math.ceil(pieces * _MARGIN + extra_bytes * _TOKENS_PER_EXTRA_BYTE)
+    return math.ceil(pieces * _MARGIN) + extra_bytes
 
 
 def head(text: str, limit: int) -> str:
