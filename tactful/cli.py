@@ -1,0 +1,28 @@
+"""The `tactful` command. Each subcommand imports what it needs when it runs, so help is quick."""
+
+import sys
+
+import typer
+
+from tactful.commands.chat import chat
+from tactful.commands.rsa import rsa
+from tactful.commands.serve import serve
+from tactful.errors import TactfulError
+
+app = typer.Typer(
+    help="A chat service that is honest and kind at once. Settings are TACTFUL_* variables.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (chat, serve, rsa):
+    app.command()(command)
+
+
+def main() -> None:
+    try:
+        app(prog_name="tactful")
+    except TactfulError as error:
+        sys.exit(f"tactful: {error}")

@@ -1,0 +1,20 @@
+"""`tactful chat`."""
+
+from typing import Annotated
+
+import typer
+
+
+def chat(
+    new: Annotated[
+        bool, typer.Option("--new", help="Do not resume the last conversation.")
+    ] = False,
+) -> None:
+    """Chat in this terminal. With piped input, each line is a message."""
+    from rich.console import Console
+
+    with Console(stderr=True).status("Starting"):
+        from tactful.terminal.chat import run
+
+    if not run(resume=not new):
+        raise typer.Exit(1)
