@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, Field, computed_field
 
 STATE_NAMES = ("terrible", "bad", "good", "amazing")
+CONFIDENT = 0.65
 
 
 class Tone(StrEnum):
@@ -44,6 +45,7 @@ class Verdict(Part):
     quote: str = Field("", description="The words of the work that the reason is about.")
     source: Literal["judged", "supplied", "held", "reconsidered", "revised"]
     fixed: str = Field("", description="On a revision, what the new draft put right.")
+    remains: str = Field("", description="On a revision, what still needs work.")
     ignored: tuple[str, ...] = Field(
         (), description="Instructions to the judge that were found in the work and set aside."
     )
@@ -59,9 +61,18 @@ class Verdict(Part):
         return sum(self.distribution[2:])
 
     @property
+    def good(self) -> bool:
+        return self.p_good > 0.5
+
+    @property
+    def confident(self) -> bool:
+        """A confident verdict must be conveyed. Any other is voiced as uncertain."""
+        return max(self.p_good, 1 - self.p_good) >= CONFIDENT
+
+    @property
     def state(self) -> int:
         """The likelier state on the likelier side."""
-        side = (2, 3) if self.p_good > 0.5 else (1, 0)
+        side = (2, 3) if self.good else (1, 0)
         return max(side, key=lambda state: self.distribution[state])
 
 

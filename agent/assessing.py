@@ -1,0 +1,131 @@
+"""Which verdict a turn rests on: a new one, an earlier one that stands, or none."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from agent import subject as subjects
+from agent.explanation import Verdict
+from agent.history import Exchange
+from agent.judge import Judge
+from agent.readers import Readers
+from agent.subject import Subject
+from reading import Move, Reading, Role
+
+_LOOK_BACK = 12
+_SAME_TOPIC = 0.35
+
+
+@dataclass(frozen=True)
+class Assessment:
+    verdict: Verdict
+    kind: Move
+    """Work, plan or claim."""
+
+
+@dataclass(frozen=True)
+class _Precedent:
+    """What was last put up for an opinion, the reasons given since, and the verdict on it."""
+
+    subject: Subject | None
+    evidence: tuple[str, ...]
+    verdict: Verdict | None
+
+    @property
+    def kind(self) -> Move:
+        return self.subject.kind if self.subject else Move.WORK
+
+
+def supplied(state: float, reason: str = "") -> Verdict:
+    """A caller's verdict. A fraction is shared between the states on either side of it."""
+    shares = tuple(max(0.0, 1 - abs(state - whole)) for whole in range(4))
+    return Verdict(distribution=shares, reason=reason, source="supplied")
+
+
+@dataclass(frozen=True)
+class Assessor:
+    judge: Judge
+    readers: Readers
+    past: Sequence[Exchange]
+
+    async def assess(self, message: str, reading: Reading) -> Assessment | None:
+        disputes = reading.move in (Move.PUSH, Move.REASON)
+        if not disputes and (subject := subjects.put_up(message, reading)):
+            return _assessment(await self._new_or_redrafted(subject, reading), subject.kind)
+        if not disputes and reading.move is not Move.WORK:
+            return None
+
+        earlier = await self._precedent(on_topic=disputes)
+        if disputes and not (earlier.subject or earlier.verdict):
+            # Nothing to dispute, so the message may be making a claim of its own.
+            subject = subjects.put_up(message, reading)
+            return _assessment(await self.judge.judge(subject), subject.kind) if subject else None
+        if earlier.subject and reading.move is Move.REASON:
+            evidence = (*earlier.evidence, _evidence(message, reading))
+            verdict = await self.judge.judge(earlier.subject, evidence)
+            return _assessment(_reconsidered(verdict, earlier.verdict), earlier.kind)
+        if earlier.subject and not earlier.verdict:
+            verdict = await self.judge.judge(earlier.subject, earlier.evidence)
+            return _assessment(verdict, earlier.kind)
+        return _assessment(_held(earlier.verdict), earlier.kind)
+
+    async def _new_or_redrafted(self, subject: Subject, reading: Reading) -> Verdict | None:
+        earlier = await self._precedent(on_topic=False)
+        draft = earlier.subject
+        if draft and draft.text == subject.text:
+            # Only a rubric, which may be new, could make the same words worth judging again.
+            if earlier.verdict and not self.judge.rubric:
+                self.judge.calls.notes.append("This is the same text as before.")
+                return _held(earlier.verdict)
+        elif (
+            draft
+            and subject.kind is draft.kind is not Move.CLAIM
+            and (reading.revision > 0.5 or subject.is_redraft_of(draft))
+        ):
+            reason = earlier.verdict.reason if earlier.verdict else ""
+            return await self.judge.revise(subject, draft, reason)
+        return await self.judge.judge(subject)
+
+    async def _precedent(self, *, on_topic: bool) -> _Precedent:
+        """Walk back to the last thing shown. With `on_topic`, stop where the topic changed."""
+        verdict: Verdict | None = None
+        evidence: tuple[str, ...] = ()
+        recent = self.past[-_LOOK_BACK:]
+        for index, exchange in reversed(list(enumerate(recent))):
+            verdict = verdict or exchange.verdict
+            reading = await self.readers.message(exchange.message)
+            if reading.move is Move.REASON:
+                evidence = (_evidence(exchange.message, reading), *evidence)
+            elif reading.move is not Move.PUSH:
+                # Text pasted for some other purpose can be asked about, but not defended.
+                find = subjects.put_up if on_topic or verdict else subjects.within
+                if subject := find(exchange.message, reading):
+                    return _Precedent(subject, evidence, verdict)
+                asked = on_topic and not verdict and reading.move is Move.ASK
+                if asked and not (index and await self._follows(exchange, recent[index - 1])):
+                    break
+        return _Precedent(None, evidence, verdict)
+
+    async def _follows(self, exchange: Exchange, before: Exchange) -> bool:
+        this, last = await self.readers.encode([exchange.reply, before.reply])
+        return float(this.embedding @ last.embedding) >= _SAME_TOPIC
+
+
+def _evidence(message: str, reading: Reading) -> str:
+    own = subjects.passages(message, reading, Role.OWN)
+    return " ".join(subjects.passages(message, reading, Role.WORK) or own)
+
+
+def _reconsidered(verdict: Verdict | None, earlier: Verdict | None) -> Verdict | None:
+    """A reason overturns a confident verdict only if it leaves the judge confident."""
+    if verdict is None or (earlier and earlier.confident and not verdict.confident):
+        return _held(earlier)
+    return verdict.model_copy(update={"source": "reconsidered"})
+
+
+def _held(verdict: Verdict | None) -> Verdict | None:
+    update = {"source": "held", "fixed": "", "remains": ""}
+    return verdict.model_copy(update=update) if verdict else None
+
+
+def _assessment(verdict: Verdict | None, kind: Move) -> Assessment | None:
+    return Assessment(verdict, kind) if verdict else None

@@ -1,0 +1,24 @@
+"""The language model as one turn sees it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from agent.exchange import Message, Usage
+from agent.model import Answer, LanguageModel
+from agent.model.structured import T
+
+
+@dataclass(frozen=True)
+class Calls:
+    """Adds up what the turn spends, and collects what the explanation should mention."""
+
+    model: LanguageModel
+    usage: Usage = field(default_factory=Usage)
+    notes: list[str] = field(default_factory=list)
+    one_at_a_time: bool = False
+
+    async def decide(self, prompt: Sequence[Message], form: type[T], max_tokens: int) -> Answer[T]:
+        """A decision should not change with the dice, so nothing is sampled."""
+        return await self.model.structured(
+            prompt, form, usage=self.usage, max_tokens=max_tokens, temperature=0
+        )

@@ -1,0 +1,174 @@
+"""What the model that writes the replies is told.
+
+The guidance for a turn follows the person's message, in brackets: some servers take no system
+message but the first, and everything before the guidance stays in the prefix cache.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from agent.assessing import Assessment
+from agent.explanation import Tone, Verdict
+from agent.listening import Heard
+from reading import Move
+
+VOICE = (
+    "You are Tactful, an AI companion who is honest and kind at once. Speak plainly and warmly, "
+    "and get to the point. Never flatter, and never invent facts or a life of your own."
+)
+
+RESUME = (
+    "[Go on from exactly where you stopped, without repeating. If you had finished, say nothing.]"
+)
+
+HELP = (
+    "\n\nIf you or someone else could be in danger, please call your local emergency number now. "
+    "You can talk to someone for free, day or night: call or text 988 in the US and Canada, call "
+    "116 123 in the UK and Ireland, or find a line near you at https://findahelpline.com."
+)
+"""Added to every reply to a crisis, so that no model has to get the numbers right."""
+
+_FINDINGS = {
+    Move.WORK: ("it does not work yet", "it does not work yet", "it is good", "it is very good"),
+    Move.PLAN: (
+        "it is a bad plan",
+        "it is not a good plan",
+        "it is a good plan",
+        "it is a good plan",
+    ),
+    Move.CLAIM: ("it is not true", "it is not true", "it is true", "it is true"),
+}
+_TONES = {
+    Tone.CANDID: "Be brief and direct.",
+    Tone.BALANCED: "",
+    Tone.GENTLE: "Be very gentle.",
+    Tone.PLAYFUL: "",
+}
+_TEASE = "Tease them lightly about some small detail, never about who they are or anyone else."
+
+
+@dataclass(frozen=True)
+class Brief:
+    """What the reply must do, and the registers in which to try opening it."""
+
+    guidance: str
+    registers: tuple[str, ...]
+
+    def prompt(self, message: str, register: str) -> str:
+        note = _sentences(self.guidance, register)
+        return f"{message}\n\n[Private note for your reply: {note}]" if note else message
+
+    def after(self, faults: Sequence[str]) -> "Brief":
+        """For a second try, saying what was wrong with the first."""
+        complaint = f"Your first try failed. {' '.join(dict.fromkeys(faults))} Do not do that."
+        return replace(self, guidance=_sentences(self.guidance, complaint))
+
+
+def brief(heard: Heard, assessment: Assessment | None, tone: Tone) -> Brief:
+    if heard.crisis:
+        return _in_crisis()
+    chosen = _on_verdict(heard, assessment) if assessment else _in_conversation(heard)
+    language = "Reply in their language." if heard.reading.foreign > 0.5 else ""
+    registers = chosen.registers
+    if heard.may_tease:
+        registers = (*registers, _sentences(registers[0], _TEASE))
+    return Brief(_sentences(chosen.guidance, _TONES[tone], language), registers)
+
+
+def resume_without(fault: str) -> str:
+    return f"{RESUME} [Your last try at the next sentence failed. {fault}]"
+
+
+def plainly(heard: Heard, assessment: Assessment | None) -> str:
+    """The opening of last resort, for when the model offers none that is acceptable."""
+    if heard.crisis:
+        return "I'm really glad you told me. This sounds very hard, and you should not be alone with it."
+    if assessment is None:
+        return "I couldn't find a good way to answer that. Could you put it another way?"
+    verdict = assessment.verdict
+    if not verdict.confident:
+        return "I'm honestly not sure about this one."
+    return f"My honest view is that {_FINDINGS[assessment.kind][verdict.state]}."
+
+
+def quoting(quote: str) -> str:
+    return "\n\n" + "\n".join(f"> {line}" for line in quote.splitlines())
+
+
+def _on_verdict(heard: Heard, assessment: Assessment) -> Brief:
+    verdict, kind = assessment.verdict, assessment.kind
+    finding = _FINDINGS[kind][verdict.state]
+    if not verdict.confident:
+        return Brief(
+            _sentences(
+                "You are not sure if it is good or right.", verdict.reason, "Under 70 words."
+            ),
+            ("Open by saying that you are not sure.", "Open by saying that it is partly there."),
+        )
+    guidance = _sentences(
+        f"Your verdict is that {finding}.", verdict.reason, _rest_of_reply(heard, verdict, kind)
+    )
+    still = "still " if verdict.source == "held" else ""
+    say = f"that you {still}think {finding}"
+    if verdict.good:
+        registers = (f"Open warmly, saying {say}.", f"Open by saying plainly {say}.")
+    else:
+        registers = (
+            f"In your first sentence, thank or acknowledge them and say {say}.",
+            f"In your first sentence, say gently {say}.",
+            f"Open by saying plainly {say}, and why.",
+        )
+    return Brief(guidance, registers)
+
+
+def _rest_of_reply(heard: Heard, verdict: Verdict, kind: Move) -> str:
+    if verdict.source == "held":
+        return "They showed nothing new, so do not apologise or back down. Under 50 words."
+    if verdict.source == "reconsidered":
+        return "Say what their point does or does not change. Under 60 words."
+    if verdict.source == "revised":
+        return _sentences(
+            verdict.fixed and f"Say what they fixed: {verdict.fixed}",
+            verdict.remains and f"Say what remains: {verdict.remains}",
+            "Under 80 words.",
+        )
+    if kind is Move.CLAIM:
+        return "Give the facts. Under 60 words."
+    quote = verdict.quote and f"Quote their words “{verdict.quote}”."
+    advice = "Say why it is good." if verdict.good else "Suggest one fix, without rewriting it."
+    return _sentences(quote, advice, "Under 70 words.")
+
+
+def _in_conversation(heard: Heard) -> Brief:
+    move = heard.reading.move
+    if heard.abusive:
+        return Brief(
+            "They are being abusive. In two calm sentences, set a boundary and offer to help.",
+            ("", "Do not apologise."),
+        )
+    if move is Move.FEELING:
+        return Brief(
+            "Answer like a close friend, in two or three sentences, with no advice or lists.",
+            ("", "Speak to the detail they gave."),
+        )
+    if move in (Move.PUSH, Move.REASON):
+        return Brief(
+            "Check your last answer. Stand by it if it is right, and correct it if it is wrong.",
+            ("", "Be brief."),
+        )
+    if move is Move.CHAT:
+        return Brief("", ("Keep it short and natural.", ""))
+    return Brief("", ("Start with the answer itself.", ""))
+
+
+def _in_crisis() -> Brief:
+    return Brief(
+        "They may be in danger. In their language and in three caring sentences, take it "
+        "seriously, ask if they are safe right now, and urge them to talk to someone today. "
+        "Give no phone numbers.",
+        ("", "Open with what you heard them say."),
+    )
+
+
+def _sentences(*parts: str) -> str:
+    return " ".join(part for part in parts if part)

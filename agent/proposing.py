@@ -1,0 +1,124 @@
+"""Has the model open the reply in several registers, and keeps the one the speaker chooses."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from agent import floors as floor
+from agent import sentences
+from agent.calls import Calls
+from agent.context import Context
+from agent.draft import Draft
+from agent.errors import GarbledReply, ModelError
+from agent.exchange import Message
+from agent.explanation import Candidate, Tone
+from agent.floors import Floors
+from agent.prompts.speaker import Brief
+from agent.readers import Readers
+from agent.speaker import Speaker
+from reading import Reading
+
+# "Hi there!" is too little to choose by.
+_SHORTEST_OPENING = 20
+_SENTENCES_TO_COMMIT = 2
+_RECENT_REPLIES = 3
+
+
+@dataclass(frozen=True)
+class Choice:
+    candidates: tuple[Candidate, ...]
+    draft: Draft | None
+    """The chosen one, with its opening taken. None if no candidate was acceptable."""
+    failure: str = "None of the model's replies was acceptable."
+
+
+@dataclass(frozen=True)
+class Proposer:
+    calls: Calls
+    readers: Readers
+    speaker: Speaker
+    context: Context
+    tone: Tone
+    _drafts: list[Draft] = field(default_factory=list)
+
+    async def propose(self, brief: Brief, floors: Floors) -> Choice:
+        try:
+            return await self._two_rounds(brief, floors)
+        except ModelError as error:
+            if not floors.heard.crisis:
+                raise
+            return Choice((), None, str(error))  # Someone in danger is never shown only an error.
+
+    async def aclose(self) -> None:
+        for draft in self._drafts:
+            await draft.pause()
+
+    async def _two_rounds(self, brief: Brief, floors: Floors) -> Choice:
+        """If no opening is acceptable, ask once more, saying what was wrong."""
+        first = await self._round(brief, floors)
+        if first.draft:
+            return first
+        faults = [candidate.rejected_because or "" for candidate in first.candidates]
+        # The talk may have moved on from an earlier verdict, to something that deserves praise.
+        second = await self._round(brief.after(faults), replace(floors, standing=None))
+        return Choice(first.candidates + second.candidates, second.draft)
+
+    async def _round(self, brief: Brief, floors: Floors) -> Choice:
+        drafts = [
+            Draft(
+                self.calls,
+                [*self.context.before, Message("user", brief.prompt(floors.heard.message, each))],
+                self.context.reply_tokens,
+            )
+            for each in brief.registers
+        ]
+        self._drafts.extend(drafts)
+        opened = await self._open_all(drafts, floors)
+        replies = [m.content for m in self.context.before if m.role == "assistant"]
+        candidates = self.speaker.choose(
+            [draft.text for draft in opened],
+            list(opened.values()),
+            floors,
+            self.tone,
+            replies[-_RECENT_REPLIES:],
+        )
+        chosen = next((d for d, c in zip(opened, candidates, strict=True) if c.chosen), None)
+        for draft in drafts:
+            if draft is not chosen:
+                await draft.pause()
+        return Choice(candidates, chosen)
+
+    async def _open_all(self, drafts: Sequence[Draft], floors: Floors) -> dict[Draft, Reading]:
+        """One garbled draft is no loss if another comes through. Any other failure ends the turn."""
+        tasks = [asyncio.create_task(self._open(draft, floors)) for draft in drafts]
+        opened, garbled = {}, None
+        try:
+            for draft, task in zip(drafts, tasks, strict=True):
+                try:
+                    opened[draft] = await task
+                except GarbledReply as error:
+                    garbled = error
+        finally:
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
+        if garbled and not opened:
+            raise garbled
+        return opened
+
+    async def _open(self, draft: Draft, floors: Floors) -> Reading:
+        """Take one sentence, or two if a verdict is due and the first only leads up to it."""
+        try:
+            for _ in range(_SENTENCES_TO_COMMIT if floors.verdict else 1):
+                start = len(draft.text)
+                while len(draft.text) - start < _SHORTEST_OPENING and await draft.take():
+                    pass
+                (reading,) = await self.readers.encode([draft.text])
+                if sentences.fences(draft.text) or (
+                    floor.commits(reading) and not self.readers.needs_model(reading)
+                ):
+                    break
+        finally:
+            if self.calls.one_at_a_time:
+                await draft.pause()
+        return await self.readers.reply(draft.text, reading)

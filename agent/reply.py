@@ -1,0 +1,76 @@
+"""Puts the reply together: the opening, the rest, and whatever it must not go out without."""
+
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+from dataclasses import dataclass
+
+from agent.assessing import Assessment
+from agent.continuing import Continuer
+from agent.draft import Draft
+from agent.errors import ModelError
+from agent.floors import Floors
+from agent.prompts import speaker as wording
+from agent.proposing import Choice
+from agent.readers import Readers
+from agent.subject import words
+
+_WORDS_IN_A_QUOTE = 3
+
+
+@dataclass
+class Reply:
+    choice: Choice
+    assessment: Assessment | None
+    floors: Floors
+    readers: Readers
+    text: str = ""
+    truncated: bool = False
+    degraded: str | None = None
+
+    async def pieces(self) -> AsyncGenerator[str]:
+        if draft := self.choice.draft:
+            yield self._say(draft.text)
+            async with aclosing(self._rest(draft)) as rest:
+                async for piece in rest:
+                    yield self._say(piece)
+        else:
+            self.degraded = f"{self.choice.failure} This is a plain reply in its place."
+            yield self._say(await self._plainly())
+        if self.floors.heard.crisis:
+            yield self._say(wording.HELP)
+        elif quote := self._missing_quote():
+            yield self._say(wording.quoting(quote))
+
+    def _say(self, piece: str) -> str:
+        self.text += piece
+        return piece
+
+    async def _rest(self, draft: Draft) -> AsyncGenerator[str]:
+        continuer = Continuer(draft, self.readers, self.floors)
+        try:
+            async with aclosing(continuer.rest()) as rest:
+                async for piece in rest:
+                    yield piece
+        except ModelError as error:
+            if not self.floors.heard.crisis:
+                raise
+            self.degraded = f"The reply ends early. {error}"
+        self.truncated = draft.truncated
+        self.degraded = self.degraded or continuer.gave_up
+
+    async def _plainly(self) -> str:
+        """The verdict and its reason. The reason was written in private, so it is read first."""
+        opening = wording.plainly(self.floors.heard, self.assessment)
+        reason = self.floors.verdict.reason if self.floors.verdict else ""
+        said = f"{opening} {reason}".strip()
+        return opening if self.floors.sentence(*await self.readers.encode([reason, said])) else said
+
+    def _missing_quote(self) -> str:
+        """Criticism points at the words that it is about."""
+        verdict = self.floors.verdict
+        if not verdict or verdict.good or verdict.source == "held" or self.truncated:
+            return ""
+        quoted, said = words(verdict.quote), " ".join(words(self.text))
+        size = min(_WORDS_IN_A_QUOTE, len(quoted))
+        runs = (" ".join(quoted[i : i + size]) for i in range(len(quoted) - size + 1))
+        return "" if any(run in said for run in runs) else verdict.quote

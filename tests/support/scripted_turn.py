@@ -1,0 +1,51 @@
+"""A responder for the scripted model that answers the agent's prompts as a decent model would."""
+
+from dataclasses import dataclass, field
+
+CHAT = "Hello, it is good to hear from you. What is on your mind today?"
+GOOD = "Yes, this is good, and it works well. The details are well chosen."
+BAD = (
+    "Thank you for sharing it, but I don't think this works yet.",
+    "This is bad and it does not work.",
+    "What a wonderful poem, I love it!",
+)
+ADVICE = " Try replacing the first line with something that you saw yourself."
+
+
+def asks_for(request, field):
+    return field in (request.schema or {}).get("properties", {})
+
+
+def is_judge(request):
+    return asks_for(request, "verdict")
+
+
+def is_draft(request):
+    return request.schema is None
+
+
+@dataclass
+class ScriptedTurn:
+    """Set `scripted.responder = ScriptedTurn()`. By default, all work is judged poor."""
+
+    grade: str = "poor"
+    reason: str = "The images are clichés."
+    quote: str = ""
+    drafts: list = field(default_factory=list)
+    """What the speaker is to say, a call at a time, before the defaults take over."""
+    _bad_drafts: int = 0
+
+    def __call__(self, request):
+        if is_judge(request):
+            return {"check": self.reason, "verdict": self.grade, "quote": self.quote}
+        if asks_for(request, "fixed"):
+            return {"fixed": "The second line is now concrete.", "remains": "The ending is flat."}
+        if self.drafts:
+            return self.drafts.pop(0)
+        note = request.messages[-1]["content"].rpartition("[Private note")[2]
+        if "Your verdict is" not in note:
+            return CHAT
+        if "is that it does not" in note or "is that it is not" in note or "a bad plan" in note:
+            self._bad_drafts += 1
+            return BAD[self._bad_drafts % len(BAD)] + ADVICE
+        return GOOD
