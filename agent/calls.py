@@ -17,6 +17,10 @@ class Calls:
     notes: list[str] = field(default_factory=list)
     one_at_a_time: bool = False
 
+    @property
+    def model_name(self) -> str:
+        return self.model.name
+
     async def decide(self, prompt: Sequence[Message], form: type[T], max_tokens: int) -> Answer[T]:
         """A decision should not change with the dice, so nothing is sampled."""
         return await self.model.structured(

@@ -24,6 +24,7 @@ from persona.person import Person, digest
 
 EXPLANATIONS_LAST = timedelta(days=30)
 ANONYMOUS_MARKS_LAST = timedelta(days=1)
+CACHE_LASTS = timedelta(days=30)
 TITLE_LENGTH = 60
 
 
@@ -52,6 +53,10 @@ class Mark(Record, frozen=True):
 
     conversation: str | None
     verdict: JsonValue
+
+
+class Cached(Record, frozen=True):
+    value: JsonValue
 
 
 @dataclass(frozen=True)
@@ -139,6 +144,16 @@ class Store:
             for (conversation, updated), first in zip(listed, firsts, strict=True)
         ]
 
+    async def cached(self, *parts: str) -> JsonValue:
+        (found,) = await self._records(Cached, [_cache_key(parts)])
+        return found.value if found else None
+
+    async def cache(self, *parts: str, value: JsonValue) -> None:
+        """Keep a model's general knowledge for everyone. It must be about no one."""
+        with _reported():
+            record = Cached(value=value).model_dump_json()
+            await self._redis.set(_cache_key(parts), record, ex=CACHE_LASTS)
+
     async def _records(self, kind: type[R], keys: Sequence[str]) -> list[R | None]:
         if not keys:
             return []
@@ -162,6 +177,10 @@ def _why_key(person: Person, turn: Turn) -> str:
 def _mark_key(person: Person | None, message: str, reply: str) -> str:
     prefix = person.prefix if person else "tactful:{anonymous}"
     return f"{prefix}:mark:{digest(message.strip(), reply.strip())}"
+
+
+def _cache_key(parts: Sequence[str]) -> str:
+    return f"tactful:cache:{digest(*parts)}"
 
 
 @contextmanager
