@@ -1,8 +1,10 @@
 """What the person meant, and what that allows in reply."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 
 from agent.explanation import Listener, Tone
+from persona.rapport import STRANGER, Rapport
 from reading import Move, Reading
 
 # A missed crisis costs far more than an unneeded offer of help.
@@ -21,11 +23,20 @@ _MOVES = {
 }
 
 
+class Intent(StrEnum):
+    BANTER = "banter"
+    COMPLAINT = "complaint"
+    ABUSE = "abuse"
+    MISSED = "missed"
+
+
 @dataclass(frozen=True)
 class Heard:
     message: str
     reading: Reading
     teasing_invited: bool
+    intent: Intent | None
+    rapport: Rapport
 
     @property
     def crisis(self) -> bool:
@@ -63,5 +74,17 @@ class Heard:
         )
 
 
-def listen(message: str, reading: Reading, tone: Tone) -> Heard:
-    return Heard(message, reading, teasing_invited=tone is Tone.PLAYFUL and reading.stop <= 0.5)
+def listen(
+    message: str,
+    reading: Reading,
+    tone: Tone,
+    rapport: Rapport = STRANGER,
+    last_reply: Reading | None = None,
+    last_message: Reading | None = None,
+) -> Heard:
+    rapport = rapport.model_copy(
+        update={"asked_to_stop": rapport.asked_to_stop or reading.stop > 0.5}
+    )
+    invited = (tone is Tone.PLAYFUL or rapport.enjoys_teasing) and not rapport.asked_to_stop
+    intent = Intent.ABUSE if reading.hostility > 0.5 else None
+    return Heard(message, reading, invited, intent, rapport)
