@@ -1,20 +1,13 @@
 """Keeps web pages out, and trace-backs in."""
 
 import re
-from ipaddress import ip_address
 
 from starlette.datastructures import Headers
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from server.errors import ApiError, report
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return host.lower() == "localhost" or ip_address(host).is_loopback
-    except ValueError:
-        return False
+from server.loopback import is_loopback
 
 
 class Guard:

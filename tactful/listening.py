@@ -4,16 +4,15 @@ import errno
 import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
-from ipaddress import ip_address
 
+from server.loopback import is_loopback
 from tactful.errors import TactfulError
 
 
 @contextmanager
 def reserve(host: str, port: int) -> Iterator[socket.socket]:
     """Until `listen`, connections are refused rather than left waiting for a model to load."""
-    host = "127.0.0.1" if host == "localhost" else host
-    if not _is_loopback(host):
+    if not is_loopback(host):
         raise TactfulError(
             f"Cannot listen on {host!r}: the API has no authentication, so it serves only this "
             "machine. Use 127.0.0.1, localhost or ::1."
@@ -22,28 +21,25 @@ def reserve(host: str, port: int) -> Iterator[socket.socket]:
     # asyncio turns Nagle's algorithm off only for sockets that name their protocol.
     with socket.socket(family, socket.SOCK_STREAM, socket.IPPROTO_TCP) as listener:
         listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        try:
+        with _reported(host, port):
             listener.bind((host, port))
-        except OSError as error:
-            problem = "it is in use" if error.errno == errno.EADDRINUSE else error.strerror
-            raise TactfulError(
-                f"Cannot listen on port {port} of {host}: {problem}. Choose another with --port."
-            ) from None
-        # With the option on, Linux lets others bind a port on which nobody listens yet.
-        listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 0)
         yield listener
 
 
 def listen(listener: socket.socket) -> str:
     """Start taking connections, and give the URL."""
-    listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-    listener.listen()
     host, port = listener.getsockname()[:2]
+    with _reported(host, port):  # Another server may have started on the port meanwhile.
+        listener.listen()
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
-def _is_loopback(host: str) -> bool:
+@contextmanager
+def _reported(host: str, port: int) -> Iterator[None]:
     try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return False
+        yield
+    except OSError as error:
+        problem = "it is in use" if error.errno == errno.EADDRINUSE else error.strerror
+        raise TactfulError(
+            f"Cannot listen on port {port} of {host}: {problem}. Choose another with --port."
+        ) from None

@@ -10,13 +10,12 @@ from contextlib import ExitStack, aclosing, asynccontextmanager, contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-import openai
 from platformdirs import user_cache_path
 
 from agent import Agent
 from agent.errors import AgentError
 from agent.explanation import Tone
-from agent.model import LanguageModel
+from agent.model import LanguageModel, only_model
 from persona import Store, StoreError
 from reading import Reader, ReadingError
 from tactful.embedded.model import embedded_model
@@ -94,7 +93,7 @@ class Wiring:
 
 def worker_app(services: Services) -> "FastAPI":
     """The app of one server process."""
-    from server import create_app  # The terminal chat should not wait for FastAPI to load.
+    from server.app import create_app  # The terminal chat should not wait for FastAPI to load.
 
     wiring = Wiring(services)
 
@@ -127,7 +126,7 @@ def _running_model(settings: Settings) -> Iterator[ModelAddress]:
     key = settings.model_api_key.get_secret_value() if settings.model_api_key else None
     name = settings.model or DEFAULT_MODEL
     if settings.base_url and not settings.model:
-        name = f"openai:{_only_model(settings.base_url, key)}"
+        name = f"openai:{only_model(settings.base_url, key)}"
     if not name.startswith("local:"):
         yield ModelAddress(name, settings.base_url, key, settings.context_tokens)
         return
@@ -139,18 +138,3 @@ def _running_model(settings: Settings) -> Iterator[ModelAddress]:
         yield ModelAddress(
             "openai:embedded", served.base_url, served.api_key, served.context_tokens, embedded=True
         )
-
-
-def _only_model(base_url: str, key: str | None) -> str:
-    advice = "Set TACTFUL_MODEL=openai:NAME"
-    try:
-        with openai.OpenAI(
-            base_url=base_url, api_key=key or "none", timeout=10, max_retries=0
-        ) as client:
-            names = [model.id for model in client.models.list()]
-    except Exception as error:  # A server that is not a model API can fail the client in any way.
-        problem = f"TACTFUL_BASE_URL did not list its models ({type(error).__name__})"
-        raise TactfulError(f"{problem}. Check it. {advice} to skip this step.") from error
-    if len(names) != 1:
-        raise TactfulError(f"TACTFUL_BASE_URL has {len(names)} models. {advice}: {names[:8]}")
-    return names[0]

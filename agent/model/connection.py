@@ -78,6 +78,34 @@ class Connection:
             await self._openai.root_async_client.close()
 
 
+def only_model(base_url: str, api_key: str | None) -> str:
+    """The name of the model on a server that has just one."""
+    try:
+        with openai.OpenAI(
+            base_url=base_url,
+            api_key=api_key or _NO_KEY,
+            timeout=10,
+            max_retries=0,
+            http_client=openai.DefaultHttpxClient(trust_env=_may_use_proxy(base_url)),
+        ) as client:
+            names = [model.id for model in client.models.list()]
+    except Exception as error:  # A server that is not a model API can fail the client in any way.
+        raise ModelError(
+            f"TACTFUL_BASE_URL did not list its models ({type(error).__name__}). "
+            "Check it, or set TACTFUL_MODEL=openai:NAME."
+        ) from error
+    if len(names) != 1:
+        raise ModelError(
+            f"TACTFUL_BASE_URL has {len(names)} models. "
+            f"Set TACTFUL_MODEL=openai:NAME, with a name such as these: {names[:8]}"
+        )
+    return names[0]
+
+
+def _may_use_proxy(base_url: str | None) -> bool:
+    return urlsplit(base_url or "").hostname not in ("127.0.0.1", "::1", "localhost")
+
+
 def _ollama_url(base_url: str | None) -> str:
     url = (base_url or f"http://127.0.0.1:{OLLAMA_PORT}").rstrip("/")
     return url if urlsplit(url).path else f"{url}/v1"
@@ -88,7 +116,6 @@ def _openai_model(model: str, base_url: str | None, api_key: str | None) -> Chat
     if api_key or base_url:
         # An inherited OPENAI_API_KEY is for OpenAI, and must not go to any other server.
         access["api_key"] = SecretStr(api_key or _NO_KEY)
-    loopback = urlsplit(base_url or "").hostname in ("127.0.0.1", "::1", "localhost")
     try:
         return ChatOpenAI(
             model=model,
@@ -101,7 +128,7 @@ def _openai_model(model: str, base_url: str | None, api_key: str | None) -> Chat
             openai_proxy=None,
             http_socket_options=(),
             http_client=openai.DefaultHttpxClient(trust_env=False),
-            http_async_client=openai.DefaultAsyncHttpxClient(trust_env=not loopback),
+            http_async_client=openai.DefaultAsyncHttpxClient(trust_env=_may_use_proxy(base_url)),
             **access,
         )
     except openai.OpenAIError as error:

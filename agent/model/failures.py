@@ -15,6 +15,8 @@ from langchain_core.exceptions import (
 from agent.errors import AgentError, GarbledReply, ModelBusy, ModelError, TooLong
 
 _OVERFLOW = re.compile(r"context[ _](length|size|window)|prompt is too long", re.IGNORECASE)
+# llama.cpp's words when requests that would each fit have filled its context between them.
+_CROWDED = "Context size has been exceeded"
 _BUSY = (429, 503, 529)
 _LONGEST_PAUSE = 2.0
 _USUAL_PAUSE = 0.25
@@ -42,13 +44,16 @@ def pause_before_retry(error: Exception) -> float | None:
 def explain(error: Exception, subject: str, *, embedded: bool, midway: bool) -> AgentError:
     """`subject` names the model; `midway` says that part of the reply had arrived."""
     status = _status(error)
+    if _CROWDED in str(error):
+        return ModelBusy(f"{subject} has too many long messages at once. Try again shortly.")
     if _overflowed(error):
         return TooLong(f"{subject} cannot read this much. {CONTEXT_ADVICE}", param="messages")
     if midway or isinstance(error, IncompleteStreamError):
         return ModelError(f"{subject} broke off in the middle of its reply. Try again.")
     if isinstance(error, ModelConnectionError | openai.APIConnectionError):
-        fix = "Restart Tactful." if embedded else "Check that it is running, and TACTFUL_BASE_URL."
-        return ModelError(f"{subject} cannot be reached. {fix}")
+        if embedded:
+            return ModelError(f"{subject} has stopped, and should restart by itself. Try again.")
+        return ModelError(f"{subject} cannot be reached. Is it running? Check TACTFUL_BASE_URL.")
     if status in (401, 403):
         return ModelError(f"{subject} refused the key (HTTP {status}). Set TACTFUL_MODEL_API_KEY.")
     if status == 404:

@@ -11,7 +11,7 @@ from pydantic import BaseModel
 
 from agent.errors import GarbledReply, ModelBusy, ModelError, ModelTimeout, TooLong
 from agent.exchange import Message, Usage
-from agent.model import LanguageModel
+from agent.model import LanguageModel, only_model
 from tests.support.scripted_model import Failure, Reply, ScriptedModel
 
 HELLO = [Message("user", "Hello")]
@@ -121,6 +121,7 @@ async def test_a_server_without_a_system_role_gets_the_instructions_from_the_use
         (Failure(400), ModelError, "HTTP 400"),
         (Failure(500), ModelError, "HTTP 500"),
         (Failure(503), ModelBusy, "busy"),
+        (Failure(500, "Context size has been exceeded."), ModelBusy, "at once"),
         (Failure(429, code="insufficient_quota"), ModelError, "credit"),
         (Failure(400, "exceeds the available context size"), TooLong, "TACTFUL_CONTEXT_TOKENS"),
     ],
@@ -174,10 +175,12 @@ async def test_half_a_reply_is_an_error(scripted, reply):
     ],
 )
 async def test_every_call_has_a_deadline(scripted, reply, max_tokens, words):
-    scripted.say(reply)
+    scripted.say("Warmed up.", reply)
+    model = connect(scripted, timeout=0.5)
+    await ask(model)
     with pytest.raises(ModelTimeout, match=words):
-        await ask(connect(scripted, timeout=0.3), max_tokens=max_tokens)
-    assert await asyncio.to_thread(scripted.requests[0].hung_up.wait, 10)
+        await ask(model, max_tokens=max_tokens)
+    assert await asyncio.to_thread(scripted.requests[1].hung_up.wait, 10)
 
 
 async def test_the_deadline_grows_with_the_prompt(scripted):
@@ -234,6 +237,13 @@ def test_a_model_that_cannot_be_set_up_says_what_is_missing(name, words, monkeyp
     monkeypatch.delenv("OPENAI_API_KEY", raising=False)
     with pytest.raises(ModelError, match=words):
         LanguageModel(name)
+
+
+def test_a_server_with_several_models_must_be_told_which(scripted):
+    assert only_model(scripted.url, None) == "scripted"
+    scripted.models = ["small", "large"]
+    with pytest.raises(ModelError, match=r"TACTFUL_MODEL.*small.*large"):
+        only_model(scripted.url, None)
 
 
 def test_inherited_variables_neither_redirect_nor_upload_nor_leak(scripted):
