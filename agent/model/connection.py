@@ -3,7 +3,7 @@
 import json
 from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import groupby
 from typing import Any
@@ -173,9 +173,10 @@ def _provider_model(
 def _arrange(messages: Sequence[Message], quirks: Quirks) -> list[tuple[str, str]]:
     """One leading system message, then alternating roles: the form that every template takes."""
     ordered = sorted(messages, key=lambda message: message.role != "system")
-    roles: dict[str, str] = {} if quirks.system_role else {"system": "user"}
+    if not quirks.system_role:
+        ordered = [replace(m, role="user") if m.role == "system" else m for m in ordered]
     arranged = []
-    for role, run in groupby(ordered, key=lambda message: roles.get(message.role, message.role)):
+    for role, run in groupby(ordered, key=lambda message: str(message.role)):
         text = "\n\n".join(message.content for message in run)
         arranged.append((role, tokens.defuse(text) if quirks.obeys_control_tokens else text))
     return arranged

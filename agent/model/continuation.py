@@ -6,6 +6,8 @@ from os.path import commonprefix
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s+")
 _BLOCK = re.compile(r"```|#+ |[-*>|] |\d+[.)] ")
 _LOOKAHEAD = 4
+# An ending shorter than this, such as a closing code fence, may match the start by chance.
+_SHORTEST_PARTIAL_ECHO = 12
 
 
 class Continuation:
@@ -15,7 +17,8 @@ class Continuation:
         self._begun = begun
         self._prefilled = prefilled
         last_sentence = _SENTENCE_BREAK.split(begun.strip())[-1]
-        self._echoes = [echo for echo in map(_letters, (begun, last_sentence)) if echo]
+        echoes = [begun] if prefilled else [begun, last_sentence]
+        self._echoes = [echo for echo in map(_letters, echoes) if echo]
         self._held: str | None = ""
 
     def feed(self, text: str) -> str:
@@ -30,9 +33,10 @@ class Continuation:
 
     def finish(self) -> str:
         held, self._held = self._held, None
-        if held is None or self._may_be_echo(held):
+        if held is None or (self._may_be_echo(held) and len(held) >= _SHORTEST_PARTIAL_ECHO):
             return ""
-        rest = self._after_echo(held)
+        if not (rest := self._after_echo(held)).strip():
+            return ""
         if not self._begun.strip():
             return rest.lstrip()
         space_before = self._begun[len(self._begun.rstrip()) :]

@@ -2,6 +2,7 @@
 
 import asyncio
 import getpass
+import os
 import re
 import sys
 import uuid
@@ -69,7 +70,7 @@ class Chat:
         self._agent = agent
         self._source = source
         self._tone = tone
-        self._person = Person("local", "terminal", getpass.getuser())
+        self._person = Person("local", "terminal", _login())
         self._conversation = uuid.uuid4().hex
         self._explanation: Explanation | None = None
         self._console = Console(markup=False, emoji=False, highlight=False)
@@ -199,6 +200,13 @@ class Chat:
         for name, description in rows.items():
             table.add_row(plain(name, "bold"), plain(description))
         self._console.print(table)
+
+
+def _login() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # A container may run as a user that has no name.
+        return str(os.getuid())
 
 
 def _turns(count: int) -> str:

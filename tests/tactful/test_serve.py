@@ -91,8 +91,9 @@ def test_while_the_model_loads_connections_are_refused_and_the_port_can_still_be
     with reserve("localhost", 0) as loading:
         with pytest.raises(ConnectionRefusedError):
             socket.create_connection(loading.getsockname())
-        with socket.create_server(loading.getsockname()):
-            pytest.raises(TactfulError, listen, loading).match("in use")
+        rival = socket.create_server(loading.getsockname())
+        with rival, pytest.raises(TactfulError, match="in use"):
+            listen(loading)
 
 
 @pytest.mark.parametrize("host", ["0.0.0.0", "::", "", "tactful.example"])

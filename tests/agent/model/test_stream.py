@@ -148,6 +148,7 @@ def feed(stage, text, size):
         ("Yes", "Yesterday it did.", False, " Yesterday it did."),
         ("Try this:", "```py\nx\n```", False, "\n\n```py\nx\n```"),
         ("Two ways:", "1. Cut it.", False, "\n\n1. Cut it."),
+        ("```\nx = 1\n", "```", True, "```"),
         ("It is wond", "erful.", True, "erful."),
         ("def f():\n", "    pass", True, "    pass"),
         ("def f():\n  ", "    pass", True, "  pass"),
