@@ -5,6 +5,8 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field, computed_field
 
+from agent.meanings import Metaphor
+
 STATE_NAMES = ("terrible", "bad", "good", "amazing")
 CONFIDENT = 0.65
 
@@ -22,6 +24,29 @@ class Part(BaseModel):
     model_config = ConfigDict(frozen=True)
 
 
+class Jab(Part):
+    """How the teasing listener took words that find fault with Tactful."""
+
+    banter: float
+    complaint: float
+    abuse: float
+    state: float = Field(description="How well they think that Tactful did, 0 to 3.")
+    phi: float = Field(description="How far they aim to inform (1) or to sting (0).")
+    wording: str = Field(description="The likeliest of playful, deadpan, plain and harsh.")
+    warmth: float = Field(description="The prior: how warm they have been so far, 0 to 1.")
+    slip: float = Field(description="The prior chance that Tactful just made a small mistake.")
+    blunder: float = Field(description="The prior chance that it made a serious one.")
+
+
+class Hedge(Part):
+    """How the politeness listener took a lukewarm reaction to Tactful's last answer."""
+
+    missed: float = Field(description="The probability that they found the answer bad.")
+    literal: float = Field(description="The state that the words express, 0 to 3.")
+    implied: float = Field(description="The state that they are taken to mean, 0 to 3.")
+    understatement: float = Field(description="The prior: their habit of faint praise, 0 to 1.")
+
+
 class Listener(Part):
     """What was heard in the person's message."""
 
@@ -33,6 +58,10 @@ class Listener(Part):
     hostility: float
     upset: float
     crisis: float
+    intent: str | None = Field(None, description="banter, complaint, abuse or missed, if any.")
+    jab: Jab | None = None
+    hedge: Hedge | None = None
+    may_tease: bool = Field(False, description="Whether the reply was allowed to tease.")
 
 
 class Verdict(Part):
@@ -104,6 +133,7 @@ class Explanation(Part):
     conversation: str | None = Field(description="Where the turn is stored; null if it is not.")
     tone: Tone
     listener: Listener
+    metaphor: Metaphor | None = None
     verdict: Verdict | None
     candidates: tuple[Candidate, ...]
     notes: tuple[str, ...] = Field(

@@ -13,11 +13,12 @@ class Rapport(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     format: Literal[1] = 1
-    warmth: Share = Field(0.5, description="The chance that they feel warmly toward Tactful.")
-    phi: Share = Field(0.5, description="How far their jabs aim to inform (1) or to sting (0).")
-    understatement: Share = Field(0.35, description="How far they soften a poor opinion.")
+    warmth: Share = Field(0.5, description="How warm they have been toward Tactful.")
+    phi: Share = Field(0.8, description="How far their criticism informs (1) or stings (0).")
+    understatement: Share = Field(0.1, description="How far faint words are their way to praise.")
     enjoys_teasing: bool = False
     asked_to_stop: bool = False
+    quiet_turns: int = Field(0, ge=0, description="Turns to go without teasing, after a hard one.")
 
 
 STRANGER = Rapport()

@@ -1,0 +1,79 @@
+"""Polite hedges: what the politeness listener takes a verdict to mean, coming from this person."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.special import expit
+
+from agent.listening.constants import FITTED, Weights
+from agent.listening.cues import log_odds
+from pragmatics import chat
+from pragmatics.core import Array
+from reading import Move, Reading
+
+_CORRECTED = 0.7
+_CONFIRMED = 0.5
+_HABIT = 0.08
+
+
+def states(readings: Sequence[Reading], weights: Weights) -> Array:
+    """L1(s | text), as probabilities: [text, state]."""
+
+    def feeling(name: str) -> Array:
+        # Raters keep to the middle of these scales, so they are stretched into probabilities.
+        rated = np.array([log_odds(getattr(reading, name)) for reading in readings])
+        return np.asarray(expit(weights[f"{name}_gain"] * rated + weights[f"{name}_bias"]))
+
+    meanings = chat.Meanings(
+        true_of=np.array([reading.true_of for reading in readings]) ** weights["sharpness"],
+        warmth=np.array([reading.warmth for reading in readings]),
+        valence=feeling("valence"),
+        arousal=feeling("arousal"),
+    )
+    heard = chat.impressions(meanings, warmth=weights["warmth"], candour=weights["candour"])
+    return np.exp(heard.state)
+
+
+def implied(readings: Sequence[Reading], weights: Weights = FITTED["implied"]) -> Array:
+    """The state, 0 to 3, that a listener infers from each piece of feedback by a stranger."""
+    return states(readings, weights) @ chat.STATES
+
+
+def meant(reading: Reading, understatement: float, weights: Weights = FITTED["reaction"]) -> Array:
+    """What a reaction says of Tactful's answer. One who understates means a state more."""
+    terrible, bad, good, amazing = heard = states([reading], weights)[0]
+    raised = np.array([0.0, terrible, bad, good + amazing])
+    return np.asarray((1 - understatement) * heard + understatement * raised)
+
+
+def criticises(reading: Reading) -> bool:
+    """Whether the words rule out that the answer was good."""
+    return max(reading.true_of[2:]) < 0.5 < max(reading.true_of[:2])
+
+
+def praises(reading: Reading) -> bool:
+    return max(reading.true_of[:2]) < 0.5 < max(reading.true_of[2:])
+
+
+def hedges(reading: Reading) -> bool:
+    """Whether it is a reaction that judges, yet is true of a bad answer and of a good one."""
+    terrible, bad, good, amazing = reading.true_of
+    return reading.move is Move.FEEDBACK and min(terrible, amazing) < 0.5 < min(bad, good)
+
+
+def learn(understatement: float, reading: Reading, last_message: Reading | None) -> float:
+    """What follows a hedge shows best what it meant. Failing that, habit counts a little.
+
+    Praise that follows a hedge may be for Tactful's second try, so it counts only when it also
+    says that Tactful misheard.
+    """
+    if last_message and hedges(last_message):
+        if praises(reading) and reading.slip > 0.5:
+            return understatement + _CORRECTED * (1 - understatement)
+        if criticises(reading) or hedges(reading):
+            return understatement * (1 - _CONFIRMED)
+    if hedges(reading):
+        return understatement + _HABIT * (1 - understatement)
+    if reading.move is Move.FEEDBACK and (praises(reading) or criticises(reading)):
+        return understatement * (1 - _HABIT / 2)
+    return understatement
