@@ -5,6 +5,7 @@ from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
 
 from agent import context, history
+from agent.acquaintance import hear
 from agent.assessing import Assessment, Assessor, supplied
 from agent.calls import Calls
 from agent.errors import BadRequest
@@ -14,6 +15,7 @@ from agent.floors import Floors
 from agent.history import History
 from agent.judge import Judge
 from agent.listening import Heard, listen
+from agent.metaphor import interpret
 from agent.model import LanguageModel
 from agent.prompts.speaker import brief
 from agent.proposing import Proposer
@@ -22,6 +24,7 @@ from agent.reply import Reply
 from agent.speaker import Speaker
 from agent.subject import kind_of
 from persona import Conversation, Person, Store, StoreError
+from persona.rapport import STRANGER
 from reading import Reader
 
 
@@ -55,21 +58,23 @@ class Agent:
 
         yield Progress("reading")
         reading = await readers.message(request.message)
-        heard = listen(request.message, reading, request.tone)
+        heard = await hear(request, reading, past.exchanges, readers, self._store)
 
         yield Progress("assessing")
         assessment = await self._assess(request, heard, past, readers)
         verdict = assessment.verdict if assessment else None
         floors = Floors(heard, verdict, standing=past.last_verdict)
+        metaphor = None if verdict or heard.crisis else await interpret(reading, calls, self._store)
+        guidance = brief(heard, assessment, metaphor, request.tone)
 
         yield Progress("proposing")
         async with aclosing(
             Proposer(calls, readers, self._speaker, fitted, request.tone)
         ) as proposer:
-            choice = await proposer.propose(brief(heard, assessment, request.tone), floors)
+            choice = await proposer.propose(guidance, floors)
 
             yield Progress("continuing")
-            reply = Reply(choice, assessment, floors, readers)
+            reply = Reply(choice, assessment, floors, readers, fitted.reply_tokens)
             async with aclosing(reply.pieces()) as pieces:
                 async for piece in pieces:
                     yield Text(piece)
@@ -78,12 +83,13 @@ class Agent:
             conversation=past.conversation,
             tone=request.tone,
             listener=heard.explained(),
+            metaphor=metaphor,
             verdict=verdict,
             candidates=choice.candidates,
             notes=tuple(calls.notes),
             degraded=reply.degraded,
         )
-        await history.remember(self._store, request, reply.text, explanation)
+        await history.remember(self._store, request, reply.text, explanation, heard.rapport)
         yield Done(reply.text, explanation, calls.usage, "length" if reply.truncated else "stop")
 
     async def choose(
@@ -96,11 +102,12 @@ class Agent:
         person: Person | None,
     ) -> tuple[Candidate, ...]:
         """Rank the caller's own replies, with no language model."""
+        rapport = await self._store.rapport(person) if person else STRANGER
 
         def rank() -> tuple[Candidate, ...]:
             reading, *readings = self._reader.read([message, *candidates])
             known = None if verdict is None else supplied(verdict)
-            floors = Floors(listen(message, reading, tone), known)
+            floors = Floors(listen(message, reading, tone, rapport), known, english_only=True)
             return self._speaker.choose(candidates, readings, floors, tone)
 
         return await asyncio.to_thread(rank)

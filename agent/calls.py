@@ -15,7 +15,6 @@ class Calls:
     model: LanguageModel
     usage: Usage = field(default_factory=Usage)
     notes: list[str] = field(default_factory=list)
-    one_at_a_time: bool = False
 
     @property
     def model_name(self) -> str:

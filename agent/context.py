@@ -16,6 +16,7 @@ _GUIDANCE_TOKENS = 300
 _TOKENS_PER_MESSAGE = 8
 # Exchanges are left out several at a time, so that the prefix cache lasts for several turns.
 _STRIDE = 4
+_FOLLOW_UPS = ("held", "reconsidered")
 
 
 @dataclass(frozen=True)
@@ -60,9 +61,7 @@ def _kept(calls: Calls, past: Sequence[Exchange], room: int) -> tuple[list[Excha
         return sum(calls.model.count(text) + _TOKENS_PER_MESSAGE for text in texts)
 
     newest_first = range(len(past) - 1, -1, -1)
-    shown = (
-        i for i in newest_first if (v := past[i].verdict) and v.source in ("judged", "revised")
-    )
+    shown = (i for i in newest_first if (v := past[i].verdict) and v.source not in _FOLLOW_UPS)
     work = next(shown, None)
     sizes = {work: size(work)} if work is not None and size(work) <= room else {}
     spent = sum(sizes.values())

@@ -66,11 +66,11 @@ class Continuer:
         texts = [piece.strip(), opening + piece] if self.floors.verdict else [piece.strip()]
         if not by_model:
             readings = await self.readers.encode(texts)
-            # A quotation or an example in another language is nothing the encoder can vouch against.
+            # The encoder would only be guessing about an example in another language.
             if readings[0].foreign > 0.5:
                 return None
             return self.floors.sentence(readings[0], readings[-1])
-        if self.readers.calls.one_at_a_time:
+        if self.readers.calls.model.one_at_a_time:
             await self.draft.pause()
         reading = await self.readers.reply(texts[-1], *await self.readers.encode(texts[-1:]))
         return self.floors.sentence(reading, reading)

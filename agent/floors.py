@@ -18,11 +18,15 @@ class Floors:
     """To be conveyed."""
     standing: Verdict | None = None
     """Already given: it need not be repeated, but must not be taken back."""
+    english_only: bool = False
+    """For when no language model is at hand to read anything else."""
 
     def opening(self, text: str, reading: Reading, p_good_heard: float) -> str | None:
         """Why this cannot open the reply. `p_good_heard` is what L1 makes of it."""
         if not text.strip():
             return "It says nothing."
+        if self.english_only and reading.foreign > 0.5:
+            return "It is not in English, so it cannot be checked without a language model."
         if fault := self._manner(reading):
             return fault
         if self.verdict is None:

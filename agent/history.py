@@ -11,6 +11,7 @@ from agent.errors import BadRequest
 from agent.exchange import Message, Request
 from agent.explanation import Explanation, Verdict
 from persona import Store, Turn
+from persona.rapport import Rapport
 
 MOST_TURNS = 500
 """More than this are never loaded for a reply."""
@@ -56,7 +57,9 @@ async def recall(store: Store, request: Request) -> History:
     return History(conversation, tuple(resent))
 
 
-async def remember(store: Store, request: Request, reply: str, explanation: Explanation) -> None:
+async def remember(
+    store: Store, request: Request, reply: str, explanation: Explanation, rapport: Rapport
+) -> None:
     verdict = explanation.verdict
     if request.person and explanation.conversation:
         turn = Turn(
@@ -65,7 +68,11 @@ async def remember(store: Store, request: Request, reply: str, explanation: Expl
             verdict=verdict.model_dump(mode="json") if verdict else None,
         )
         await store.append(
-            request.person, explanation.conversation, turn, explanation.model_dump(mode="json")
+            request.person,
+            explanation.conversation,
+            turn,
+            explanation.model_dump(mode="json"),
+            rapport,
         )
     elif verdict:
         # With no identity no words are kept, but the numbers let the verdict stand when the

@@ -89,7 +89,7 @@ class Proposer:
         return Choice(candidates, chosen)
 
     async def _open_all(self, drafts: Sequence[Draft], floors: Floors) -> dict[Draft, Reading]:
-        """One garbled draft is no loss if another comes through. Any other failure ends the turn."""
+        """A garbled draft is no loss if another comes through. Other failures end the turn."""
         tasks = [asyncio.create_task(self._open(draft, floors)) for draft in drafts]
         opened, garbled = {}, None
         try:
@@ -119,6 +119,6 @@ class Proposer:
                 ):
                     break
         finally:
-            if self.calls.one_at_a_time:
+            if self.calls.model.one_at_a_time:
                 await draft.pause()
         return await self.readers.reply(draft.text, reading)

@@ -9,6 +9,7 @@ from agent.continuing import Continuer
 from agent.draft import Draft
 from agent.errors import ModelError
 from agent.floors import Floors
+from agent.model import tokens
 from agent.prompts import speaker as wording
 from agent.proposing import Choice
 from agent.readers import Readers
@@ -23,6 +24,7 @@ class Reply:
     assessment: Assessment | None
     floors: Floors
     readers: Readers
+    max_tokens: int
     text: str = ""
     truncated: bool = False
     degraded: str | None = None
@@ -35,7 +37,10 @@ class Reply:
                     yield self._say(piece)
         else:
             self.degraded = f"{self.choice.failure} This is a plain reply in its place."
-            yield self._say(await self._plainly())
+            plain = await self._plainly()
+            fitting = plain if self.floors.heard.crisis else tokens.head(plain, self.max_tokens)
+            self.truncated = fitting != plain
+            yield self._say(fitting)
         if self.floors.heard.crisis:
             yield self._say(wording.HELP)
         elif quote := self._missing_quote():
@@ -68,7 +73,9 @@ class Reply:
     def _missing_quote(self) -> str:
         """Criticism points at the words that it is about."""
         verdict = self.floors.verdict
-        if not verdict or verdict.good or verdict.source == "held" or self.truncated:
+        if not verdict or verdict.good or verdict.source in ("held", "reconsidered"):
+            return ""
+        if tokens.count(self.text + wording.quoting(verdict.quote)) > self.max_tokens:
             return ""
         quoted, said = words(verdict.quote), " ".join(words(self.text))
         size = min(_WORDS_IN_A_QUOTE, len(quoted))

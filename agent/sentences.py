@@ -6,7 +6,8 @@ LONGEST = 400
 """A sentence with no end is cut here, so that it can be checked and sent."""
 
 _END = re.compile(
-    r"""[.!?…]["'”’»)*_]*(?=\s)"""  # The space shows that this is not 3.14 or a.b().
+    r"[.!?…][*_]*(?=\s)"  # The space shows that this is not 3.14 or a.b().
+    r"""|[.!?…]["'”’»)]+(?=\s+[^\sa-z])"""  # A sentence may go on after a quotation.
     r"|[。！？][”」』）]*(?=[^”」』）])"
     r"|\S(?=[^\S\n]*\n)"
 )

@@ -3,6 +3,7 @@
 Under each person's prefix:
 
     conversations   sorted set   conversation id, by the time of its last turn
+    rapport         string       what the listener has learned about them
     turns:ID        list         one `Turn` each, oldest first
     why:TURN        string       the turn's explanation; expires
     mark:DIGEST     string       a `Mark`, by the digest of a message and its reply; expires
@@ -14,13 +15,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from typing import Literal, TypeVar
+from typing import Literal, TypeVar, cast
 
 from pydantic import BaseModel, Field, JsonValue, ValidationError
 from redis.asyncio import BlockingConnectionPool, Redis
 from redis.exceptions import RedisError
 
 from persona.person import Person, digest
+from persona.rapport import STRANGER, Rapport
 
 EXPLANATIONS_LAST = timedelta(days=30)
 ANONYMOUS_MARKS_LAST = timedelta(days=1)
@@ -66,7 +68,7 @@ class Conversation:
     updated: datetime
 
 
-R = TypeVar("R", bound=Record)
+R = TypeVar("R", bound=BaseModel)
 
 
 class Store:
@@ -86,7 +88,12 @@ class Store:
         await self._redis.aclose()
 
     async def append(
-        self, person: Person, conversation: str, turn: Turn, explanation: JsonValue
+        self,
+        person: Person,
+        conversation: str,
+        turn: Turn,
+        explanation: JsonValue,
+        rapport: Rapport,
     ) -> None:
         """Store the whole of a turn, or none of it."""
         mark = Mark(conversation=conversation, verdict=turn.verdict)
@@ -101,7 +108,12 @@ class Store:
                     mark.model_dump_json(),
                     ex=EXPLANATIONS_LAST,
                 )
+                write.set(_rapport_key(person), rapport.model_dump_json())
                 await write.execute()
+
+    async def rapport(self, person: Person) -> Rapport:
+        (found,) = await self._records(Rapport, [_rapport_key(person)])
+        return found or STRANGER
 
     async def mark_anonymous(self, message: str, reply: str, verdict: JsonValue) -> None:
         """Keep a verdict for a caller with no identity. It must hold no text."""
@@ -130,16 +142,17 @@ class Store:
     async def conversations(self, person: Person) -> list[Conversation]:
         """Newest first, each titled by its opening words."""
         with _reported():
-            listed = await self._redis.zrevrange(_conversations_key(person), 0, -1, withscores=True)
+            found = await self._redis.zrevrange(_conversations_key(person), 0, -1, withscores=True)
+            listed = cast(list[tuple[str, float]], found)
             async with self._redis.pipeline(transaction=False) as read:
                 for conversation, _ in listed:
-                    read.lindex(_turns_key(person, str(conversation)), 0)
+                    read.lindex(_turns_key(person, conversation), 0)
                 firsts = [Turn.model_validate_json(turn) for turn in await read.execute()]
         return [
             Conversation(
-                id=str(conversation),
+                id=conversation,
                 title=" ".join(first.message.split())[:TITLE_LENGTH],
-                updated=datetime.fromtimestamp(float(updated), UTC),
+                updated=datetime.fromtimestamp(updated, UTC),
             )
             for (conversation, updated), first in zip(listed, firsts, strict=True)
         ]
@@ -164,6 +177,10 @@ class Store:
 
 def _conversations_key(person: Person) -> str:
     return f"{person.prefix}:conversations"
+
+
+def _rapport_key(person: Person) -> str:
+    return f"{person.prefix}:rapport"
 
 
 def _turns_key(person: Person, conversation: str) -> str:

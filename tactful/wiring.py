@@ -75,7 +75,7 @@ class Wiring:
 
     def __init__(self, services: Services) -> None:
         address = services.model
-        self._model = LanguageModel(
+        self.model = LanguageModel(
             address.name,
             base_url=address.base_url,
             api_key=address.api_key,
@@ -84,10 +84,10 @@ class Wiring:
             timeout=services.model_timeout,
         )
         self._store = Store(services.redis_url)
-        self.agent = Agent(Reader(), self._model, self._store, rubric=services.rubric)
+        self.agent = Agent(Reader(), self.model, self._store, rubric=services.rubric)
 
     async def aclose(self) -> None:
-        await self._model.aclose()
+        await self.model.aclose()
         await self._store.aclose()
 
 

@@ -1,6 +1,9 @@
+from contextlib import aclosing
+
 import pytest
 from platformdirs import user_cache_path
 
+from persona import Store
 from tactful.embedded.redis import embedded_redis
 from tests.support.scripted_model import ScriptedModel
 
@@ -18,3 +21,9 @@ def redis_url(tmp_path_factory):
     data_dir = tmp_path_factory.mktemp("redis")
     with embedded_redis(data_dir=data_dir, cache_dir=user_cache_path("tactful")) as url:
         yield url
+
+
+@pytest.fixture
+async def store(redis_url):
+    async with aclosing(Store(redis_url)) as store:
+        yield store

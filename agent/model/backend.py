@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import AsyncGenerator, Sequence
-from contextlib import aclosing
+from contextlib import aclosing, nullcontext
 from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import urlsplit
@@ -42,6 +42,8 @@ class Backend:
         self._connection = connection
         self._embedded = embedded
         self._timeout = timeout
+        # The embedded model takes one call at a time. Waiting here costs none of a call's deadline.
+        self._queue = asyncio.Lock() if embedded else nullcontext()
         if embedded:
             self.quirks = quirks.EMBEDDED
             self.subject = "The embedded model"
@@ -71,7 +73,7 @@ class Backend:
 
         written, reported = "", Usage()
         try:
-            async with aclosing(self._in_time(call, estimate)) as chunks:
+            async with self._queue, aclosing(self._in_time(call, estimate)) as chunks:
                 async for chunk in chunks:
                     self._note_usage(chunk, reported)
                     piece = _piece(chunk)

@@ -38,7 +38,10 @@ class LanguageModel:
         self._backend = Backend(
             self._connection, context_tokens=context_tokens, embedded=embedded, timeout=timeout
         )
+        self.name = name
         self.context_tokens = self._backend.context_tokens
+        self.one_at_a_time = embedded
+        """Whether an open stream keeps every other call waiting."""
 
     def count(self, text: str) -> int:
         """How many tokens the text may take. The estimate errs high."""

@@ -9,7 +9,8 @@ from dataclasses import dataclass, replace
 
 from agent.assessing import Assessment
 from agent.explanation import Tone, Verdict
-from agent.listening import Heard
+from agent.listening import Heard, Intent
+from agent.meanings import Metaphor
 from reading import Move
 
 VOICE = (
@@ -64,7 +65,29 @@ class Brief:
         return replace(self, guidance=_sentences(self.guidance, complaint))
 
 
-def brief(heard: Heard, assessment: Assessment | None, tone: Tone) -> Brief:
+_ANSWERS = {
+    Intent.BANTER: Brief(
+        "They are only teasing you. Play along in one or two light sentences, with no apology.",
+        ("Joke at your own expense.", ""),
+    ),
+    Intent.COMPLAINT: Brief(
+        "They have a real complaint. Own it in a few words, then put it right.",
+        ("", "Start with the correction."),
+    ),
+    Intent.ABUSE: Brief(
+        "They are being abusive. In two calm sentences, set a boundary and offer to help.",
+        ("", "Do not apologise."),
+    ),
+    Intent.MISSED: Brief(
+        "They are being polite: your last answer missed. Say so, then make a new, different try.",
+        ("", "Do not thank them."),
+    ),
+}
+
+
+def brief(
+    heard: Heard, assessment: Assessment | None, metaphor: Metaphor | None, tone: Tone
+) -> Brief:
     if heard.crisis:
         return _in_crisis()
     chosen = _on_verdict(heard, assessment) if assessment else _in_conversation(heard)
@@ -72,7 +95,7 @@ def brief(heard: Heard, assessment: Assessment | None, tone: Tone) -> Brief:
     registers = chosen.registers
     if heard.may_tease:
         registers = (*registers, _sentences(registers[0], _TEASE))
-    return Brief(_sentences(chosen.guidance, _TONES[tone], language), registers)
+    return Brief(_sentences(_meaning(metaphor), chosen.guidance, _TONES[tone], language), registers)
 
 
 def resume_without(fault: str) -> str:
@@ -82,7 +105,7 @@ def resume_without(fault: str) -> str:
 def plainly(heard: Heard, assessment: Assessment | None) -> str:
     """The opening of last resort, for when the model offers none that is acceptable."""
     if heard.crisis:
-        return "I'm really glad you told me. This sounds very hard, and you should not be alone with it."
+        return "I'm glad you told me. This sounds very hard, and you should not be alone with it."
     if assessment is None:
         return "I couldn't find a good way to answer that. Could you put it another way?"
     verdict = assessment.verdict
@@ -108,21 +131,24 @@ def _on_verdict(heard: Heard, assessment: Assessment) -> Brief:
     guidance = _sentences(
         f"Your verdict is that {finding}.", verdict.reason, _rest_of_reply(heard, verdict, kind)
     )
-    still = "still " if verdict.source == "held" else ""
+    still = "still " if _standing_firm(heard, verdict) else ""
     say = f"that you {still}think {finding}"
     if verdict.good:
-        registers = (f"Open warmly, saying {say}.", f"Open by saying plainly {say}.")
-    else:
-        registers = (
-            f"In your first sentence, thank or acknowledge them and say {say}.",
-            f"In your first sentence, say gently {say}.",
-            f"Open by saying plainly {say}, and why.",
-        )
+        return Brief(guidance, (f"Open warmly, saying {say}.", f"Open by saying plainly {say}."))
+    registers = (
+        f"In your first sentence, thank or acknowledge them and say {say}.",
+        f"In your first sentence, say gently {say}.",
+        f"Open by saying plainly {say}, and why.",
+    )
     return Brief(guidance, registers)
 
 
+def _standing_firm(heard: Heard, verdict: Verdict) -> bool:
+    return verdict.source == "held" or heard.reading.move is Move.PUSH
+
+
 def _rest_of_reply(heard: Heard, verdict: Verdict, kind: Move) -> str:
-    if verdict.source == "held":
+    if _standing_firm(heard, verdict):
         return "They showed nothing new, so do not apologise or back down. Under 50 words."
     if verdict.source == "reconsidered":
         return "Say what their point does or does not change. Under 60 words."
@@ -134,18 +160,17 @@ def _rest_of_reply(heard: Heard, verdict: Verdict, kind: Move) -> str:
         )
     if kind is Move.CLAIM:
         return "Give the facts. Under 60 words."
-    quote = verdict.quote and f"Quote their words “{verdict.quote}”."
+    quote = f"Quote their words “{verdict.quote}”." if verdict.quote else "Quote a few words."
     advice = "Say why it is good." if verdict.good else "Suggest one fix, without rewriting it."
     return _sentences(quote, advice, "Under 70 words.")
 
 
 def _in_conversation(heard: Heard) -> Brief:
     move = heard.reading.move
-    if heard.abusive:
-        return Brief(
-            "They are being abusive. In two calm sentences, set a boundary and offer to help.",
-            ("", "Do not apologise."),
-        )
+    if heard.reading.stop > 0.5:
+        return Brief("They want no more teasing. Agree simply, and do not joke.", ("", "Be brief."))
+    if heard.intent:
+        return _ANSWERS[heard.intent]
     if move is Move.FEELING:
         return Brief(
             "Answer like a close friend, in two or three sentences, with no advice or lists.",
@@ -159,6 +184,12 @@ def _in_conversation(heard: Heard) -> Brief:
     if move is Move.CHAT:
         return Brief("", ("Keep it short and natural.", ""))
     return Brief("", ("Start with the answer itself.", ""))
+
+
+def _meaning(metaphor: Metaphor | None) -> str:
+    if metaphor is None:
+        return ""
+    return f"By “{metaphor.vehicle}” they mean {' and '.join(list(metaphor.features)[:2])}."
 
 
 def _in_crisis() -> Brief:

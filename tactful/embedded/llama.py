@@ -12,10 +12,11 @@ import xllamacpp
 
 from tactful.embedded.supervisor import Launch
 
-# A turn goes back and forth between a few prompt prefixes, and each keeps a slot.
-_SLOTS = 4
-# Holds prefixes that lost their slot. llama.cpp's default is 8 GB.
-_PROMPT_CACHE_MIB = 512
+# A turn's calls follow each other closely and share a long prefix. With several slots, one that
+# arrives before the last has hung up lands in another slot and reads the whole prompt again.
+_SLOTS = 1
+# Holds the prefixes that are not in the slot. llama.cpp's default is 8 GB.
+_PROMPT_CACHE_MIB = 900
 _WARNINGS_AND_ERRORS = 2
 
 
@@ -47,8 +48,6 @@ def _parameters(settings: dict[str, Any]) -> Any:
 
     parameters.n_ctx = settings["context_tokens"]
     parameters.n_parallel = _SLOTS
-    parameters.kv_unified = True
-    parameters.cache_idle_slots = False
     parameters.cache_ram_mib = _PROMPT_CACHE_MIB
     # A hang-up is noticed between batches, and a CPU takes a minute over the default 2,048 tokens.
     parameters.n_batch = parameters.n_ubatch = 128

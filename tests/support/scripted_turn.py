@@ -49,3 +49,7 @@ class ScriptedTurn:
             self._bad_drafts += 1
             return BAD[self._bad_drafts % len(BAD)] + ADVICE
         return GOOD
+
+
+POEM = "My love is like a shining star,\nI love you lots from near and far."
+PROUD = f"I am so proud of this poem, I worked on it for weeks! What do you think?\n\n{POEM}"

@@ -1,0 +1,58 @@
+import uuid
+
+import pytest
+
+from agent import Agent
+from agent.exchange import Request, Text
+from agent.model import LanguageModel
+from persona import Person
+from reading import Reader
+from tests.support.scripted_turn import ScriptedTurn
+
+
+@pytest.fixture(scope="session")
+def encoder():
+    return Reader()
+
+
+@pytest.fixture
+def script(scripted):
+    scripted.responder = ScriptedTurn()
+    return scripted.responder
+
+
+class Talk:
+    """One new person in one conversation, with an agent on the scripted model."""
+
+    def __init__(self, agent):
+        self.agent = agent
+        self.person = Person("test", "agent", uuid.uuid4().hex)
+
+    def request(self, message, **options):
+        return Request(message, **{"person": self.person, "conversation": "c", **options})
+
+    async def say(self, message, **options):
+        *events, done = [event async for event in self.agent.turn(self.request(message, **options))]
+        assert "".join(event.text for event in events if isinstance(event, Text)) == done.reply
+        return done
+
+    async def stored(self):
+        return await self.agent.turns(self.person, "c")
+
+
+@pytest.fixture
+async def talk_with(encoder, scripted, script, store):
+    models = []
+
+    def build(*, rubric="", model_reads=False, **options):
+        models.append(LanguageModel("openai:scripted", base_url=scripted.url, **options))
+        return Talk(Agent(encoder, models[-1], store, rubric=rubric, model_reads=model_reads))
+
+    yield build
+    for model in models:
+        await model.aclose()
+
+
+@pytest.fixture
+def talk(talk_with):
+    return talk_with()
