@@ -28,7 +28,7 @@ class CategoryMetaphor:
         self,
         categories: Sequence[str],
         features: Sequence[str],
-        feature_priors: ArrayLike | Mapping[str, Sequence[float]],
+        feature_priors: ArrayLike | dict[str, Sequence[float]],
         *,
         category_prior: ArrayLike,
         goal_prior: ArrayLike | None = None,

@@ -2,21 +2,21 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence, Sized
+from collections.abc import Hashable, Sequence
+from functools import lru_cache
 from typing import Any, TypeVar
 
 import numpy as np
 
 from pragmatics.core import Array
 from pragmatics.errors import PragmaticsError
-from pragmatics.table import Label, position
+from pragmatics.table import Label, NamedAxes, position
 
 MAX_CELLS = 25_000_000
 # Keeps every product of a weight, a value and two alphas inside float64.
 LARGEST = 1e12
 
-_L = TypeVar("_L", bound=Label)
-NamedAxes = Mapping[str, Sequence[Label]]
+_L = TypeVar("_L", bound=Hashable)
 
 
 def labels(name: str, given: Sequence[_L]) -> tuple[_L, ...]:
@@ -51,11 +51,42 @@ def grid(
     name: str, given: Any, low: float = -LARGEST, high: float = LARGEST
 ) -> tuple[tuple[float, ...], Array]:
     """A numeric axis, as its labels and as an array."""
-    if isinstance(given, str) or not isinstance(given, Sized):
-        raise PragmaticsError(f"{name} must be a list of numbers.")
-    entries = given.tolist() if isinstance(given, np.ndarray) else given
-    values = array(name, given, {"entry": range(1, len(given) + 1)}, low, high)
-    return labels(name, list(entries)), values  # type: ignore[call-overload]
+    try:
+        return _grid(
+            name, tuple(given.tolist() if isinstance(given, np.ndarray) else given), low, high
+        )
+    except TypeError as error:
+        raise PragmaticsError(f"{name} must be a flat list of numbers.") from error
+
+
+# Sweeps and fits build many models over the same grids, and checking them is most of that work.
+@lru_cache(maxsize=16)
+def _grid(
+    name: str, given: tuple[float, ...], low: float, high: float
+) -> tuple[tuple[float, ...], Array]:
+    known = labels(name, given)
+    for value in known:
+        number(f"An entry of {name}", value, low, high)
+    return known, _read_only(np.array(known, dtype=np.float64))
+
+
+@lru_cache(maxsize=16)
+def _uniform(length: int) -> Array:
+    return _read_only(np.full(length, 1 / length))
+
+
+def _read_only(shared: Array) -> Array:
+    shared.flags.writeable = False
+    return shared
+
+
+def smallest(values: Array) -> float:
+    """The minimum, or NaN if there is one. On a small array, several times quicker than min()."""
+    return values.item(values.argmin())
+
+
+def largest(values: Array) -> float:
+    return values.item(values.argmax())
 
 
 def array(
@@ -70,7 +101,7 @@ def array(
         values = None
     if values is None or values.shape != tuple(map(len, axes.values())):
         raise PragmaticsError(_misshapen(name, given, list(axes.items())))
-    if values.size and not low <= values.min() <= values.max() <= high:
+    if not low <= smallest(values) <= largest(values) <= high:
         index = tuple(np.argwhere(~((low <= values) & (values <= high)))[0])
         where = ", ".join(f"{a} {axes[a][i]!r}" for a, i in zip(axes, index, strict=True))
         percent = high == 1 and 2 <= values[index] <= 100
@@ -83,16 +114,15 @@ def array(
 
 def distribution(name: str, given: Any, axes: NamedAxes) -> Array:
     """Weights scaled to sum to 1 over the last axis. None is uniform."""
-    if given is None:
-        shape = tuple(map(len, axes.values()))
-        return np.full(shape, 1 / shape[-1])
+    if given is None and len(axes) == 1:
+        return _uniform(*map(len, axes.values()))
     weights = array(name, given, axes, low=0)
     totals = weights.sum(-1, keepdims=True)
     if not totals.all():
         (axis, known), *others = axes.items()
         where = f" for {axis} {known[int(totals.argmin())]!r}" if others else ""
         raise PragmaticsError(f"{name} is all zeros{where}. Make at least one entry positive.")
-    return weights / totals
+    return np.asarray(weights / totals)
 
 
 def _in_order(name: str, given: dict[Any, Any], axis: str, known: Sequence[Label]) -> list[Any]:
@@ -108,10 +138,10 @@ def _in_order(name: str, given: dict[Any, Any], axis: str, known: Sequence[Label
 
 def _misshapen(name: str, given: Any, axes: list[tuple[str, Sequence[Label]]]) -> str:
     """Describe the first place where nested lists depart from the axes, or "" if none does."""
-    if isinstance(given, np.ndarray):
+    if isinstance(given, np.ndarray | np.generic):
         given = given.tolist()
     if not axes:
-        fits = isinstance(given, int | float | np.number) and abs(given) < 1e308
+        fits = isinstance(given, int | float) and abs(given) < 1e308
         return "" if fits else f"{name} is {given!r}. Use a number."
     (axis, known), *inner = axes
     if not isinstance(given, list | tuple | range):

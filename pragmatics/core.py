@@ -48,7 +48,7 @@ def weigh(weight: ArrayLike, utility: ArrayLike) -> Array:
     if isinstance(weight, float) and weight != 0:
         return weight * np.asarray(utility, dtype=np.float64)
     weight = np.asarray(weight, dtype=np.float64)
-    return weight * np.where(weight == 0, 0.0, utility)
+    return np.asarray(weight * np.where(weight == 0, 0.0, utility))
 
 
 def project(log_p: Array, answers: ArrayLike) -> Array:
@@ -79,7 +79,7 @@ def speaker(utility: Array, alpha: float, axis: int) -> Array:
 def pragmatic_listener(log_speaker: Array, log_prior: ArrayLike = 0.0, axis: Axes = -1) -> Array:
     """L(w | u) ∝ S(u | w) · P(w), with everything that the listener infers on `axis`."""
     log_prior = np.asarray(log_prior, dtype=np.float64)
-    return bayes_factor(log_speaker, log_prior, axis) + log_prior
+    return np.asarray(bayes_factor(log_speaker, log_prior, axis) + log_prior)
 
 
 def bayes_factor(log_likelihood: Array, log_prior: ArrayLike, axis: Axes = -1) -> Array:

@@ -16,7 +16,7 @@ from pragmatics.measures import pearson
 from pragmatics.politeness import Politeness
 from pragmatics.rating import Lexicon, Omega
 from pragmatics.search import ALPHA_BOUNDS, Judgements, Search
-from pragmatics.table import Table, position
+from pragmatics.table import NamedAxes, Table, position
 
 UTILITIES = Omega._fields
 # The full model, then its six ablations.
@@ -84,7 +84,7 @@ def fit(
     each state. With it the lexicon is fitted too, to both sets of counts at once.
     """
     goals = checks.labels("counts", list(counts))
-    axes = {"goal": goals, "state": model.states, "utterance": model.utterances}
+    axes: NamedAxes = {"goal": goals, "state": model.states, "utterance": model.utterances}
     check_size(model, len(goals))
     chosen = checks.array("counts", dict(counts), axes, low=0)
     totals = chosen.sum(axis=-1, keepdims=True)
@@ -135,7 +135,7 @@ def check_size(model: Politeness, goals: int) -> None:
 def _checked(model: Politeness, judgements: tuple[Lexicon, Lexicon] | None) -> Judgements | None:
     if judgements is None:
         return None
-    axes = {"utterance": model.utterances, "state": model.states}
+    axes: NamedAxes = {"utterance": model.utterances, "state": model.states}
     yes, no = judgements
     return Judgements(checks.array("yes", yes, axes, low=0), checks.array("no", no, axes, low=0))
 

@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike
 from pragmatics import checks, fused
 from pragmatics.core import Array, bayes_factor, pragmatic_listener, speaker
 from pragmatics.rating import Costs, Lexicon, Omega, RatingModel
-from pragmatics.table import Table
+from pragmatics.table import NamedAxes, Table
 
-_PHIS = np.arange(20) / 20
+_PHIS = tuple(step / 20 for step in range(20))
 
 
 class Politeness(RatingModel):
@@ -45,20 +45,20 @@ class Politeness(RatingModel):
 
     def L0(self, utterance: str | None = None) -> Table:
         """L0(s | u) ∝ lexicon(u, s) P(s)."""
-        axes = {"utterance": self.utterances, "state": self.states}
+        axes: NamedAxes = {"utterance": self.utterances, "state": self.states}
         return Table("L0", axes, np.exp(self._log_l0()), ("utterance",)).at(utterance=utterance)
 
     def S1(self, state: float | None = None, phi: float | None = None) -> Table:
         """S1(u | s, φ) ∝ exp(α (φ log L0(s | u) + (1 − φ) λ E_L0[s] − cost(u)))."""
         phis = self._phis_asked(phi)
-        axes = {"state": self.states, "phi": phis, "utterance": self.utterances}
+        axes: NamedAxes = {"state": self.states, "phi": phis, "utterance": self.utterances}
         p = np.exp(np.moveaxis(self._log_s1(np.array(phis)), 0, -1))
         return Table("S1", axes, p, ("state", "phi")).at(state=state, phi=phi)
 
     def L1(self, utterance: str | None = None) -> Table:
         """L1(s, φ | u) ∝ S1(u | s, φ) P(s) P(φ)."""
         joint = pragmatic_listener(self._log_s1(self._phi_values), self._log_prior(), axis=(1, 2))
-        axes = {"utterance": self.utterances, "state": self.states, "phi": self.phis}
+        axes: NamedAxes = {"utterance": self.utterances, "state": self.states, "phi": self.phis}
         return Table("L1", axes, np.exp(joint), ("utterance",)).at(utterance=utterance)
 
     def S2_two_utility(self, phi: float, state: float | None = None) -> Table:
@@ -72,17 +72,9 @@ class Politeness(RatingModel):
     def _log_s1(self, phis: Array) -> Array:
         return speaker(self._s1_utility(self._informativity(), phis), self.alpha, axis=0)
 
-    def _l1_bayes_factors(self) -> tuple[Array, Array]:
-        quick = fused.l1_bayes_factors(
-            self.lexicon,
-            self.lambda_ * self._state_values,
-            self.costs,
-            self.state_prior,
-            self._phi_values,
-            self.phi_prior,
-            self.alpha,
-        )
-        if quick is not None:
+    def _l1_bayes_factors(self, shown: int) -> tuple[Array, Array]:
+        if quick := fused.l1_bayes_factors(self, shown):
             return quick
         joint = bayes_factor(self._log_s1(self._phi_values), self._log_prior(), axis=(1, 2))
-        return self._by_state_and_by_phi(joint)
+        by_state, by_phi = self._by_state_and_by_phi(joint)
+        return by_state, by_phi[shown]

@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -20,10 +20,11 @@ from pragmatics.core import (
     weigh,
 )
 from pragmatics.errors import PragmaticsError
-from pragmatics.table import Table, position
+from pragmatics.table import NamedAxes, Table, position
 
-Lexicon = ArrayLike | Mapping[str, Sequence[float]]
-Costs = ArrayLike | Mapping[str, float]
+Lexicon = ArrayLike | dict[str, Sequence[float]]
+Costs = ArrayLike | dict[str, float]
+Weights = Sequence[float] | dict[str, float]
 
 
 class Omega(NamedTuple):
@@ -71,38 +72,35 @@ class RatingModel(ABC):
         self.alpha2 = self.alpha if alpha2 is None else checks.number("alpha2", alpha2, 0, math.inf)
         self.lambda_ = checks.number("lambda", lambda_)
 
-    def S2(
-        self, omega: Sequence[float], phi: float | None = None, state: float | None = None
-    ) -> Table:
+    def S2(self, omega: Weights, phi: float | None = None, state: float | None = None) -> Table:
         """S2(u | s) ∝ exp(α₂ (ω_inf log L1(s|u) + ω_soc E_L1[s] + ω_pres log L1(φ|u) − cost(u))).
 
         `phi` is the mix of motives that the speaker wants to be seen to have, and is one of
         `phis`. `omega` is used as given, not normalised.
         """
-        inf, soc, pres = _weights(omega)
-        if phi is None and pres:
+        weights = _weights(omega)
+        if phi is None and weights.pres:
             raise PragmaticsError("A presentational weight needs the phi to present. Give phi.")
         shown = 0 if phi is None else position("phi", phi, self.phis)
-        return self._s2(Omega(inf, soc, pres), shown, self.alpha2).at(state=state)
+        return self._s2(weights, shown, self.alpha2).at(state=state)
 
     def _s2(self, omega: Omega, shown: int, alpha: float) -> Table:
-        informative, presentational = self._l1_bayes_factors()
-        social = (self.state_prior * self._state_values) @ np.exp(
-            # Only a state with no prior weight can reach the cap, and its term is 0 anyway.
-            np.minimum(informative, 700.0)
-        )
+        informative, presentational = self._l1_bayes_factors(shown)
+        # Only a state with no prior weight can reach the cap, and its term is 0 anyway.
+        lift = np.exp(np.minimum(informative, 700.0))
+        social = (self.state_prior * self._state_values).dot(lift)
         utility = weigh(omega.inf, informative) + (
-            omega.soc * social + weigh(omega.pres, presentational[shown]) - self.costs
+            omega.soc * social + weigh(omega.pres, presentational) - self.costs
         )
-        axes = {"state": self.states, "utterance": self.utterances}
+        axes: NamedAxes = {"state": self.states, "utterance": self.utterances}
         return Table("S2", axes, np.exp(speaker(utility, alpha, axis=-1)), ("state",))
 
     @abstractmethod
-    def _l1_bayes_factors(self) -> tuple[Array, Array]:
-        """log L1(s|u) / P(s) as [state, utterance], and log L1(φ|u) / P(φ) as [phi, utterance]."""
+    def _l1_bayes_factors(self, shown: int) -> tuple[Array, Array]:
+        """log L1(s|u) / P(s) as [state, utterance], and log L1(φ|u) / P(φ) at one phi."""
 
     def _by_state_and_by_phi(self, joint: Array) -> tuple[Array, Array]:
-        """Those two, from log L1(s, φ | u) / P(s, φ) as [utterance, state, phi]."""
+        """Those two, at every phi, from log L1(s, φ | u) / P(s, φ) as [utterance, state, phi]."""
         return (
             marginal(joint + log(self.phi_prior), over=2).T,
             marginal(joint + log(self.state_prior)[:, None], over=1).T,
@@ -146,11 +144,13 @@ class RatingModel(ABC):
         return self.phis if phi is None else (checks.number("phi", phi, 0, 1),)
 
 
-def _weights(omega: Sequence[float]) -> tuple[float, float, float]:
-    if isinstance(omega, Mapping) or not hasattr(omega, "__len__") or len(omega) != 3:
-        raise PragmaticsError(f"omega is {omega!r}. Give three weights: (inf, soc, pres).")
-    return (
-        checks.number("omega's informational weight", omega[0], low=0),
-        checks.number("omega's social weight", omega[1]),
-        checks.number("omega's presentational weight", omega[2], low=0),
+def _weights(omega: Weights) -> Omega:
+    try:
+        inf, soc, pres = Omega(**omega) if isinstance(omega, dict) else omega
+    except (TypeError, ValueError) as error:
+        raise PragmaticsError(f"omega is {omega!r}. Give three weights: inf, soc, pres.") from error
+    return Omega(
+        checks.number("omega's informational weight", inf, low=0),
+        checks.number("omega's social weight", soc),
+        checks.number("omega's presentational weight", pres, low=0),
     )

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -72,7 +72,8 @@ class Search:
             yes, no = self._judgements
             smoothed = (yes + 1) / (yes + no + 2)
             given = np.clip(self._model.lexicon, 1e-4, 1 - 1e-4)
-            starts = [retuned(s, lexicon=lexicon) for s in starts for lexicon in (given, smoothed)]
+            lexicons = np.unique([given, smoothed], axis=0)
+            starts = [retuned(start, lexicon=lexicon) for start in starts for lexicon in lexicons]
         points = [self._best_shared(self._best_phis(start)) for start in starts]
         tried = [point.shown for point in points]
         return max((self._climb(p, tried) for p in sorted(points, key=_height)[::-1]), key=_height)
@@ -83,7 +84,7 @@ class Search:
             moves = [move for move in self._moves(best) if move.shown not in tried]
             tried += [move.shown for move in moves]
             rival = max(map(self._best_shared, moves), key=_height, default=best)
-            if rival.log_likelihood < best.log_likelihood + _NOTICEABLE_GAIN:
+            if not rival.log_likelihood > best.log_likelihood + _NOTICEABLE_GAIN:
                 break
             best = rival
         return best
@@ -179,22 +180,29 @@ class Search:
     ) -> Array:
         from scipy.optimize import Bounds, minimize
 
-        def loss(x: Array) -> tuple[float, Array]:
-            value, gradient = objective(x * strides)
-            return -value / self.responses, -gradient * strides / self.responses
+        low, high = np.transpose(bounds)
+        x, free = np.clip(start, low, high), low < high
 
-        low, high = np.transpose(bounds) / strides
-        return (
-            strides
-            * minimize(
-                loss,
-                np.clip(start / strides, low, high),
-                jac=True,
-                method="L-BFGS-B",
-                bounds=Bounds(low, high),
-                options={"ftol": 1e-10, "gtol": 1e-6, "maxiter": 1000, "maxcor": 30},
-            ).x
-        )
+        def loss(values: Array) -> tuple[float, Array]:
+            # Its curvature probes can step just outside the bounds.
+            x[free] = np.clip(values, low[free], high[free])
+            value, gradient = objective(x)
+            return -value / self.responses, -gradient[free] / self.responses
+
+        # Truncated Newton uses no BLAS. L-BFGS-B wakes its thread pool on every step, which makes
+        # the same fit several times slower on a busy machine.
+        # The offset is not optional: given a scale alone, results vary from run to run.
+        options: Any = {"scale": np.full(len(x), strides)[free], "offset": np.zeros(free.sum())}
+        options |= {"ftol": 1e-12, "gtol": 1e-7, "maxfun": 2000}
+        x[free] = minimize(
+            loss,
+            x[free],
+            jac=True,
+            method="TNC",
+            bounds=Bounds(low[free], high[free]),
+            options=options,
+        ).x
+        return x
 
 
 def _height(point: Point) -> float:

@@ -12,6 +12,7 @@ from pragmatics.core import Array
 from pragmatics.errors import PragmaticsError, unknown
 
 Label: TypeAlias = str | float
+NamedAxes: TypeAlias = Mapping[str, Sequence[Label]]
 
 _PRINTED_ROWS = 64
 _PRINTED_COLUMNS = 24
@@ -46,7 +47,7 @@ class Table:
     """
 
     name: str
-    axes: Mapping[str, Sequence[Label]]
+    axes: NamedAxes
     values: Array
     given: tuple[str, ...] = ()
     picked: tuple[tuple[str, Label], ...] = ()
@@ -84,7 +85,8 @@ class Table:
         conditions = [axis for axis in self.axes if axis in self.given and axis not in outcomes]
         kept = list(dict.fromkeys([*conditions, *outcomes]))
         order = [self._axis(axis) for axis in kept]
-        values = np.einsum(self.values, range(len(self.axes)), order)
+        others = [at for at in range(len(self.axes)) if at not in order]
+        values = np.asarray(self.values.transpose(*others, *order).sum(tuple(range(len(others)))))
         return replace(self, axes={axis: self.axes[axis] for axis in kept}, values=values)
 
     def mean(self, outcome: str) -> "Table":

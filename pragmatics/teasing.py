@@ -12,7 +12,7 @@ from pragmatics.rating import Costs, Lexicon, RatingModel
 from pragmatics.table import Label, Table, position
 
 GOALS = ("goalState", "goalValence", "goalArousal")
-_PHIS = np.arange(1, 19) / 20
+_PHIS = tuple(step / 20 for step in range(1, 19))
 
 
 class Teasing(RatingModel):
@@ -116,9 +116,11 @@ class Teasing(RatingModel):
         shape = (len(self.utterances), len(self.states), 2, 2, len(phis))
         return np.stack([np.broadcast_to(by_goal[goal], shape) for goal in self.goals], axis=-2)
 
-    def _l1_bayes_factors(self) -> tuple[Array, Array]:
+    def _l1_bayes_factors(self, shown: int) -> tuple[Array, Array]:
         said = marginal(self._log_s1(self._phi_values) + self._log_motives(), over=(2, 3, 4))
-        return self._by_state_and_by_phi(bayes_factor(said, self._log_prior(), axis=(1, 2)))
+        joint = bayes_factor(said, self._log_prior(), axis=(1, 2))
+        by_state, by_phi = self._by_state_and_by_phi(joint)
+        return by_state, by_phi[shown]
 
     def _log_feelings(self) -> Array:
         return log(self._valence[:, :, None] * self._arousal[:, None, :])

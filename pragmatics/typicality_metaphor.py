@@ -59,7 +59,7 @@ class TypicalityMetaphor:
         self,
         nouns: Sequence[str],
         features: Sequence[str],
-        typicality: ArrayLike | Mapping[str, Sequence[float]],
+        typicality: ArrayLike | dict[str, Sequence[float]],
         *,
         lambda_: float = 44.43,
         reading: Reading = "figure",
@@ -83,7 +83,7 @@ class TypicalityMetaphor:
         vehicles = [position("vehicle", name, self.nouns) for name in names]
         p, _ = self._listen([row] * len(vehicles), vehicles, self.lambda_)
         axes = {"vehicle": names, "feature": self.features}
-        return Table("L1", axes, p, ("vehicle",)).at(vehicle=vehicle)
+        return Table("L1", axes, p, ("topic", "vehicle"), (("topic", topic),)).at(vehicle=vehicle)
 
     def fit(self, people: Interpretations, search: Search = "gradient") -> "TypicalityMetaphor":
         """This model with the lambda that maximises the mean Pearson r per metaphor.
@@ -139,7 +139,7 @@ class TypicalityMetaphor:
             advantage = _finite(utility) - expectation(s1, utility, axis=1)[:, None]
 
             def by_world(x: Array) -> Array:
-                yes, no = x[:, vehicles, None]
+                yes, no = x[0, vehicles, None], x[1, vehicles, None]
                 return np.where(np.eye(len(self.features), dtype=bool), yes, no)
 
             said = by_world(s1) + relevance[:, None]  # [metaphor, feature, goal]
@@ -203,7 +203,7 @@ class TypicalityMetaphor:
         pairs = zip(data.topics, data.vehicles, strict=True)
         names = [f"{self.nouns[topic]}: {self.nouns[vehicle]}" for topic, vehicle in pairs]
         axes = {"metaphor": names, "measure": list(measures)}
-        return Table("Agreement with people", axes, np.stack([*measures.values()], -1), tuple(axes))
+        return Table("Agreement with people", axes, np.stack([*measures.values()], -1))
 
     def _cells_per_metaphor(self) -> dict[str, int]:
         count = len(self.features)

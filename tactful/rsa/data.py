@@ -1,5 +1,6 @@
 """People's ratings and choices, from CSV files."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -136,12 +137,10 @@ def _is_long(header: list[str]) -> bool:
 
 
 def _is_wide(header: list[str], below: list[str]) -> bool:
-    def numeric(cells: list[str]) -> int:
-        return sum(cell[:1].isdigit() or cell[:1] == "." for cell in cells)
-
-    return (
-        sum(map(bool, header)) >= 2 and len(header) >= 3 and numeric(below) >= 2 > numeric(header)
-    )
+    """At least two names and no number, as wide as what follows: so neither a title nor data."""
+    if any(re.fullmatch(r"[\d.,+-]+", cell) for cell in header) or _is_long(below):
+        return False
+    return sum(map(bool, header)) >= 2 and len(header) >= max(3, len(below))
 
 
 def _long(sheet: Sheet) -> list[tuple[Row, str, str, int]]:

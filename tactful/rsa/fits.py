@@ -7,6 +7,7 @@ import numpy as np
 
 from pragmatics import Fit, Politeness, Table, fit
 from pragmatics.fitting import UTILITIES, VARIANTS
+from pragmatics.table import NamedAxes
 from tactful.errors import TactfulError
 from tactful.rsa.data import read_choices, read_judgements
 from tactful.rsa.report import Report, Request, Scatter
@@ -36,7 +37,7 @@ def fit_politeness(model: Politeness, choices: Path, request: Request) -> Report
     sections: list[object] = [main]
     data = {"model": "politeness", "axes": main.predicted.axes, **_record(main)}
     if judgements:
-        axes = {"utterance": model.utterances, "state": model.states}
+        axes: NamedAxes = {"utterance": model.utterances, "state": model.states}
         sections.append(Table("Fitted lexicon", axes, main.model.lexicon))
     if request.ablations:
         sections.append(_comparison(fits))

@@ -49,7 +49,7 @@ def _grid(tables: list[Table]) -> Figure:
             f"A plot holds {MAX_PANEL_ROWS} rows of panels, and this needs {len(rows)}. "
             f"Pick some with --{condition[0]}."
         )
-    widths = [min(1.6 + 0.2 * table.values.shape[-1], 7) for table in tables]
+    widths = [min(2.4 + 0.2 * table.values.shape[-1], 7) for table in tables]
     figure = Figure((1 + sum(widths), 1.4 + 1.3 * len(rows)), layout="constrained")
     panels = figure.subplots(
         len(rows), len(tables), sharex="col", sharey="col", squeeze=False, width_ratios=widths
@@ -58,7 +58,7 @@ def _grid(tables: list[Table]) -> Figure:
         *_, outcome = table.axes
         for panel, p in zip(panels[:, column], np.atleast_2d(table.values), strict=True):
             panel.bar(range(len(p)), p, color=f"C{column}")
-        panels[0, column].set_title(table.name)
+        panels[0, column].set_title(table.title)
         _label_bars(panels[-1, column], outcome, [_short(x) for x in table.axes[outcome]])
     for panel, row in zip(panels[:, 0], rows, strict=True):
         if row is None:

@@ -1,5 +1,6 @@
 """Interpret metaphors from a CSV file of typicality ratings, or fit lambda to people's readings."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -31,7 +32,7 @@ def run_typicality(path: Path, request: Request) -> Report:
     if request.vehicle:
         vehicles = [fold(vehicle) for vehicle in request.vehicle]
         rows = [model.interpret(topic, vehicle).values for vehicle in vehicles]
-        l1 = Table(l1.name, {**l1.axes, "vehicle": vehicles}, np.array(rows), l1.given)
+        l1 = replace(l1, axes={**l1.axes, "vehicle": vehicles}, values=np.array(rows))
     records = [
         {"topic": topic, "vehicle": vehicle, "feature": p, "top": l1.at(vehicle=vehicle).top(3)}
         for vehicle, p in zip(l1.axes["vehicle"], l1.values, strict=True)
