@@ -12,17 +12,17 @@ TOP_RATING = 7
 LONGEST_FEATURE = 24
 
 # Holds a constrained model to the count, without failing one that ignores the schema.
-_FULL = Field(json_schema_extra={"minItems": FEATURES, "maxItems": FEATURES})
+FULL = Field(json_schema_extra={"minItems": FEATURES, "maxItems": FEATURES})
 
 
 class Features(BaseModel):
     common: bool
-    features: Annotated[list[str], _FULL]
+    features: Annotated[list[str], FULL]
 
 
 class Ratings(BaseModel):
     common: bool
-    ratings: Annotated[list[Annotated[int, Field(ge=0, le=TOP_RATING)]], _FULL]
+    ratings: Annotated[list[Annotated[int, Field(ge=0, le=TOP_RATING)]], FULL]
 
 
 _TASK = """\
