@@ -25,12 +25,18 @@ from tests.support.scripted_turn import CHAT, ScriptedTurn
 QUESTION = "How do I reverse a list in Python, and when should I avoid doing it in place?"
 ASK = [{"role": "user", "content": QUESTION}]
 COMPLETIONS = "/v1/chat/completions"
-CHOICE = {"message": "Is my poem good?", "candidates": ["It is amazing!", "It is not good yet."]}
+CHOICE = {
+    "message": "Is my poem good?",
+    "candidates": [
+        "This poem is excellent, and I love its last line.",
+        "I don't think this poem works yet.",
+    ],
+}
 
 
 @contextmanager
-def served(model, redis_url):
-    address = ModelAddress("openai:scripted", model.url, None, 8192, embedded=True)
+def served(model, redis_url, *, embedded=True):
+    address = ModelAddress("openai:scripted", model.url, None, 8192, embedded=embedded)
     app = worker_app(Services(address, 60, redis_url, "", Tone.GENTLE))
     server = uvicorn.Server(uvicorn.Config(app, log_config=None, ws="none"))
     with reserve("127.0.0.1", 0) as listener:
@@ -189,7 +195,7 @@ def test_hanging_up_in_mid_reply_stops_the_model(client, model, redis_url, user)
     assert stored(redis_url, user) == []
 
 
-def test_turns_run_side_by_side(client, model):
+def test_turns_run_side_by_side_on_a_hosted_model(model, redis_url):
     numbers, together = {"101", "202", "303"}, threading.Event()
 
     def once_all_have_asked(_):
@@ -199,7 +205,8 @@ def test_turns_run_side_by_side(client, model):
 
     model.responder = once_all_have_asked
     questions = [[{"role": "user", "content": f"Where is room {n}?"}] for n in numbers]
-    with ThreadPoolExecutor() as pool:
+    with served(model, redis_url, embedded=False) as url, ThreadPoolExecutor() as pool:
+        client = openai.OpenAI(base_url=f"{url}/v1", api_key="unused")
         for completion in pool.map(lambda question: complete(client, question), questions):
             assert completion.choices[0].message.content == CHAT
 
