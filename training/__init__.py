@@ -1,0 +1,1 @@
+"""Trains, exports and measures the reader. Run `python -m training DATA_DIR`."""
