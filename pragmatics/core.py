@@ -51,6 +51,11 @@ def weigh(weight: ArrayLike, utility: ArrayLike) -> Array:
     return np.asarray(weight * np.where(weight == 0, 0.0, utility))
 
 
+def finite(utility: Array) -> Array:
+    """-inf as 0, for gradients: what is ruled out stays ruled out, so it has no slope."""
+    return np.where(utility == -np.inf, 0.0, utility)
+
+
 def project(log_p: Array, answers: ArrayLike) -> Array:
     """Project a belief about worlds, [..., world], onto a question: [..., answer].
 

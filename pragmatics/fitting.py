@@ -22,7 +22,7 @@ UTILITIES = Omega._fields
 # The full model, then its six ablations.
 VARIANTS = tuple(kept for n in (3, 2, 1) for kept in combinations(UTILITIES, n))
 
-_MAX_CELLS = 50_000
+_MAX_CELLS = 20_000
 _MAX_GOALS = 12
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pragmatics.core import Array, bayes_factor, expectation, log, normalise, speaker, weigh
+from pragmatics.core import Array, bayes_factor, expectation, finite, log, normalise, speaker, weigh
 from pragmatics.politeness import Politeness
 
 
@@ -82,7 +82,8 @@ class Likelihood:
         return float(weigh(counts, s2).sum()), gradient
 
     def _d_omega(self, pull: Array, shown: list[int]) -> Array:
-        return np.stack([weigh(pull, term).sum(axis=(1, 2)) for term in self._terms(shown)], -1)
+        terms = (finite(term) for term in self._terms(shown))
+        return np.stack([(pull * term).sum(axis=(1, 2)) for term in terms], axis=-1)
 
     def _d_log_lexicon(self, d_s1_utility: Array) -> Array:
         model = self._model

@@ -13,6 +13,7 @@ from pragmatics import checks
 from pragmatics.core import (
     Array,
     expectation,
+    finite,
     log,
     marginal,
     normalise,
@@ -131,12 +132,12 @@ class TypicalityMetaphor:
         relevance = topic if self.topic_relevance else np.zeros_like(topic)
         if self.reading == "figure":
             stretched = speaker(log_t[vehicles], lambda_, axis=-1)
-            l1, slope = pragmatic_listener(stretched, relevance), _finite(log_t[vehicles])
+            l1, slope = pragmatic_listener(stretched, relevance), finite(log_t[vehicles])
         else:
             # A world is one meant feature f, so goal g asks "is it g?". [answer, noun, goal]
             utility = np.stack([log_t, log(1 - self.typicality)])
             s1 = speaker(utility, lambda_, axis=1)
-            advantage = _finite(utility) - expectation(s1, utility, axis=1)[:, None]
+            advantage = finite(utility) - expectation(s1, utility, axis=1)[:, None]
 
             def by_world(x: Array) -> Array:
                 yes, no = x[0, vehicles, None], x[1, vehicles, None]
@@ -210,8 +211,3 @@ class TypicalityMetaphor:
         return (
             {"features": count} if self.reading == "figure" else {"features": count, "goals": count}
         )
-
-
-def _finite(utility: Array) -> Array:
-    """What has utility -inf has probability 0 at every lambda, so its slope plays no part."""
-    return np.where(utility == -np.inf, 0.0, utility)

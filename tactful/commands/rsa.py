@@ -2,17 +2,9 @@
 
 import json
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
-
-_SPEAKERS = "Speakers"
-_METAPHOR = "Metaphor from typicality ratings"
-_FITTING = "Fitting"
-
-
-def _option(panel: str | None, text: str, *flags: str, metavar: str | None = None) -> Any:
-    return typer.Option(*flags, help=text, rich_help_panel=panel, metavar=metavar)
 
 
 def rsa(
@@ -24,45 +16,59 @@ def rsa(
         ),
     ],
     utterance: Annotated[
-        list[str] | None, _option(None, "Show what listeners make of only this. Repeatable.")
+        list[str] | None,
+        typer.Option(help="Show what listeners make of only this. Repeatable.", metavar="NAME"),
     ] = None,
-    alpha: Annotated[float | None, _option(None, "Replace the model's alpha.")] = None,
-    lambda_: Annotated[float | None, _option(None, "Replace its lambda.", "--lambda")] = None,
-    as_json: Annotated[bool, _option(None, "Print JSON, not tables.", "--json")] = False,
-    plot: Annotated[Path | None, _option(None, "Also draw to this .png, .svg or .pdf.")] = None,
-    state: Annotated[float | None, _option(_SPEAKERS, "The true state. Default: each.")] = None,
+    alpha: Annotated[float | None, typer.Option(help="Replace the model's alpha.")] = None,
+    lambda_: Annotated[float | None, typer.Option("--lambda", help="Replace its lambda.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, not tables.")] = False,
+    plot: Annotated[Path | None, typer.Option(help="Also draw to this .png, .svg or .pdf.")] = None,
+    state: Annotated[
+        float | None, typer.Option(help="Speaker: the true state. Default: each.")
+    ] = None,
     phi: Annotated[
-        float | None, _option(_SPEAKERS, "S1's weight on informing, and the one S2 presents.")
+        float | None,
+        typer.Option(help="Speaker: S1's weight on informing, and the one S2 presents."),
     ] = None,
     omega: Annotated[
-        str | None, _option(_SPEAKERS, "S2's weights.", metavar="INF,SOC,PRES")
+        str | None, typer.Option(help="Speaker: S2's weights.", metavar="INF,SOC,PRES")
     ] = None,
-    topic: Annotated[str | None, _option(_METAPHOR, "What the metaphor is about.")] = None,
+    topic: Annotated[
+        str | None, typer.Option(help="Typicality: what the metaphor is about.")
+    ] = None,
     vehicle: Annotated[
-        list[str] | None, _option(_METAPHOR, "What it is called. Repeatable. Default: each noun.")
+        list[str] | None,
+        typer.Option(help="Typicality: what it is likened to. Repeatable.", metavar="NAME"),
     ] = None,
-    reading: Annotated[str | None, _option(_METAPHOR, "figure (default) or equations.")] = None,
+    reading: Annotated[
+        str | None, typer.Option(help="Typicality: figure (default) or equations.")
+    ] = None,
     no_relevance: Annotated[
-        bool, _option(_METAPHOR, "Make every feature equally relevant.", "--no-relevance")
+        bool,
+        typer.Option("--no-relevance", help="Typicality: make every feature equally relevant."),
     ] = False,
-    fit: Annotated[Path | None, _option(_FITTING, "A CSV file of people's choices.")] = None,
+    fit: Annotated[
+        Path | None, typer.Option(help="Fitting: a CSV file of people's choices.")
+    ] = None,
     where: Annotated[
-        list[str] | None, _option(_FITTING, "Use only these of its rows.", metavar="COLUMN=VALUE")
+        list[str] | None,
+        typer.Option(help="Fitting: use only these of its rows.", metavar="COLUMN=VALUE"),
     ] = None,
     judgements: Annotated[
-        Path | None, _option(_FITTING, "A CSV file of truth judgements: fit the lexicon too.")
+        Path | None,
+        typer.Option(help="Fitting: a CSV file of truth judgements: fit the lexicon too."),
     ] = None,
     fix: Annotated[
-        str | None, _option(_FITTING, "Do not fit these.", metavar="alpha,costs")
+        str | None, typer.Option(help="Fitting: do not fit these.", metavar="alpha,costs")
     ] = None,
     utilities: Annotated[
-        str | None, _option(_FITTING, "Give S2 only these.", metavar="inf,soc,pres")
+        str | None, typer.Option(help="Fitting: give S2 only these.", metavar="inf,soc,pres")
     ] = None,
     free_omega: Annotated[
-        bool, _option(_FITTING, "Let omega sum to anything.", "--free-omega")
+        bool, typer.Option("--free-omega", help="Fitting: let omega sum to anything.")
     ] = False,
     ablations: Annotated[
-        bool, _option(_FITTING, "Compare the paper's ablations.", "--ablations")
+        bool, typer.Option("--ablations", help="Fitting: compare the paper's ablations.")
     ] = False,
 ) -> None:
     """Run or fit a Rational Speech Act model of politeness, teasing or metaphor."""

@@ -16,6 +16,7 @@ from pragmatics.table import position
 from tactful.errors import TactfulError
 from tactful.rsa.sheet import Row, Sheet, column, fold, read_sheet
 
+_NUMERAL = re.compile(r"[+-]?[\d.,]+(?:[eE][+-]?\d+)?")
 _NOUN = ("noun", "category", "concept", "animal")
 _FEATURE = ("feature", "chosenfeature", "adjective", "property")
 _RATING = ("typicality", "rating", "meanrating", "mean", "value", "score")
@@ -138,7 +139,7 @@ def _is_long(header: list[str]) -> bool:
 
 def _is_wide(header: list[str], below: list[str]) -> bool:
     """At least two names and no number, as wide as what follows: so neither a title nor data."""
-    if any(re.fullmatch(r"[\d.,+-]+", cell) for cell in header) or _is_long(below):
+    if any(_NUMERAL.fullmatch(cell) for cell in header) or _is_long(below):
         return False
     return sum(map(bool, header)) >= 2 and len(header) >= max(3, len(below))
 
@@ -155,5 +156,12 @@ def _wide(sheet: Sheet) -> list[tuple[Row, str, str, int]]:
     noun = column(sheet.header, _NOUN)
     if noun is None:
         noun = next((at for at, cell in enumerate(sheet.rows[0].cells) if cell), 0)
-    features = [(at, fold(name)) for at, name in enumerate(sheet.header) if name and at != noun]
+    features = [
+        (at, fold(name))
+        for at, name in enumerate(sheet.header)
+        if name and at != noun and any(_NUMERAL.fullmatch(row.cells[at]) for row in sheet.rows)
+    ]
+    *above, last = ([sheet.number(row, at) for at, _ in features] for row in sheet.rows)
+    if features and len(above) > 1 and np.allclose(np.sum(above, axis=0), last):
+        raise sheet.error(sheet.rows[-1], "this is the total of the rows above. Delete it.")
     return [(row, sheet.name(row, noun), name, at) for row in sheet.rows for at, name in features]

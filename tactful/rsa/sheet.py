@@ -21,8 +21,8 @@ _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 
 
 def fold(text: str) -> str:
-    """A name without the differences that people do not mean: case and spacing."""
-    return " ".join(unicodedata.normalize("NFC", text).casefold().split())
+    """A name without the differences that people do not mean: case, spacing, a full stop."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).removesuffix(".")
 
 
 def column(header: Sequence[str], names: Collection[str]) -> int | None:
@@ -140,4 +140,6 @@ def _squared(path: Path, header: list[str], body: Iterator[Row]) -> Sheet:
             )
         if row.cells != header:
             sheet.rows.append(Row(row.line, row.cells + [""] * (len(header) - len(row.cells))))
+    if not sheet.rows:
+        raise TactfulError(f"{path} has no rows under its header.")
     return sheet

@@ -85,3 +85,5 @@ def test_a_choice_that_the_model_rules_out_is_named():
     assert fit(model, {"frank": [[9, 0], [0, 9]]}).r2 == pytest.approx(1)
     with pytest.raises(PragmaticsError, match="said 'yes' in state 0"):
         fit(model, {"frank": [[9, 1], [0, 9]]})
+    uninformative = fit(model, {"frank": [[9, 1], [1, 9]]}, utilities=["soc", "pres"])
+    assert uninformative.log_likelihood == pytest.approx(20 * np.log(0.5))

@@ -26,6 +26,7 @@ SAVED = {
     "old Mac": lambda text: text.replace("\n", "\r"),
     "empty rows": lambda text: text.replace("\n", "\n\n,,\n"),
     "a title": lambda text: "Study 2, autumn\n\n" + text,
+    "remarks": lambda text: text.replace("\n", ",checked\n"),
     "padding": lambda text: text.replace(",", " , ").replace("\n", ",\n"),
     "columns reversed": lambda text: "\n".join(",".join(x.split(",")[::-1]) for x in text.split()),
 }
@@ -86,6 +87,7 @@ def test_bad_choices_are_named(file, text, message):
         (LONG.replace("6.5", "6,5"), "line 2: 4 cells under a header of 3"),
         (LONG.replace("6.5", '"6,500"'), "line 2: '6,500' could be a decimal"),
         (LONG.replace("typicality", "x"), "no typicality column"),
+        (WIDE + "Sum,7.75,9", "line 4: this is the total"),
         (WIDE.replace("6.5", "n/a"), "line 2: 'busy' is 'n/a'"),
     ],
 )
