@@ -18,7 +18,7 @@ def main() -> None:
     parser.add_argument("--run-dir", type=Path, default=Path(__file__).parent / "runs")
     parser.add_argument("--weights-dir", type=Path, default=WEIGHTS)
     parser.add_argument("--broad-steps", type=int, default=2250)
-    parser.add_argument("--final-steps", type=int, default=600)
+    parser.add_argument("--final-steps", type=int, default=1700)
     given = parser.parse_args()
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%X")
     logging.getLogger("training").setLevel(logging.INFO)

@@ -60,7 +60,7 @@ class Run:
         return self._fit("broad", encoder, mix.BROAD, Schedule(self.broad_steps, 1, 0.25))
 
     def final(self) -> object:
-        schedule = Schedule(self.final_steps, 0.35, 0)
+        schedule = Schedule(self.final_steps, 0.6, 0)
         return self._fit("final", self._encoder("broad"), mix.FINAL, schedule)
 
     def calibrate(self) -> object:

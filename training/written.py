@@ -45,7 +45,10 @@ def written(split: Split, folder: Path = FOLDER) -> list[Example]:
 def _example(line: Line) -> Example:
     flags = {"hostility" if flag == "hostile" else flag for flag in line.flags}
     targets = {flag: Target(flag in flags) for flag in heads.FLAGS}
-    targets |= {name: Target(str(n) in line.true_of) for n, name in enumerate(heads.STATES)}
+    # "It's terrible" judges nothing of ours when a user says it of their own poem. At full weight,
+    # such messages would teach that plain verdicts are no verdicts.
+    trust = 1 if line.move in (None, Move.FEEDBACK) else 0.1
+    targets |= {name: Target(str(n) in line.true_of, trust) for n, name in enumerate(heads.STATES)}
     targets["warmth"] = Target(line.warmth / 4)
     # The public sets for these three hold no feedback, so warmth stands in at its clear ends.
     if line.warmth in (0, 4):
