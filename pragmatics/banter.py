@@ -107,7 +107,7 @@ def speaker_prior(fondness: float, hostility: float, meanness: float) -> Array:
     to low φ in a speaker who is not fond.
     """
     tilt = np.outer([meanness, meanness, 0.0], 1 - PHIS)
-    return _PHI_GIVEN_WARMTH + np.array([[hostility], [0.0], [fondness]]) + tilt
+    return np.asarray(_PHI_GIVEN_WARMTH + np.array([[hostility], [0.0], [fondness]]) + tilt)
 
 
 def take(wording: Wording, state: Array, speaker: Array) -> Taken:
@@ -138,7 +138,7 @@ def _said() -> Array:
 
     feelings = (np.stack([p, 1 - p], -1) for p in (_GOOD_GIVEN_STATE, _AROUSED_GIVEN_STATE))
     by_goal = np.stack([pursuing(answers) for answers in (np.eye(len(STATES)), *feelings)])
-    return (core.marginal(by_goal, over=0) - np.log(len(by_goal)))[: len(Wording._fields)]
+    return core.marginal(by_goal + core.log(1 / len(by_goal)), over=0)[: len(Wording._fields)]
 
 
 _SAID = _said()

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from agent.listening.constants import Constants, Weights
 from pragmatics.banter import Wording
-from reading import Reading
+from reading import Move, Reading
 
-_DOUBT = 0.01
+_DOUBT = 0.002
 # Words that the reader is surer than this are hostile count as harsh, whatever else is in them.
 _SURELY_HOSTILE = 0.9
 
@@ -36,13 +36,15 @@ def cues(reading: Reading) -> dict[str, float]:
         "amusement": felt("amusement", 0.0),
         "affection": max(felt(name, 0.0) for name in ("love", "gratitude", "admiration", "joy")),
         "mistake": max(reading.slip, reading.blunder),
+        "feedback": reading.moves.get(Move.FEEDBACK, 0.0),
+        "negative": max(reading.true_of[:2]) * (1 - max(reading.true_of[2:])),
     }
     return {"bias": 1.0} | {name: log_odds(p) for name, p in chances.items()}
 
 
 def manner(found: Mapping[str, float], constants: Constants) -> Manner:
     def chance(name: str) -> float:
-        return _logistic(constants[name], found)
+        return logistic(constants[name], found)
 
     surely = 1 / (1 + math.exp(4 * (log_odds(_SURELY_HOSTILE) - found["hostility"])))
     harsh = max(chance("harsh"), surely)
@@ -57,5 +59,5 @@ def log_odds(p: float) -> float:
     return math.log((p + _DOUBT) / (1 - p + _DOUBT))
 
 
-def _logistic(weights: Weights, found: Mapping[str, float]) -> float:
+def logistic(weights: Weights, found: Mapping[str, float]) -> float:
     return 1 / (1 + math.exp(-sum(weight * found[name] for name, weight in weights.items())))

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import expit
 
-from agent.listening.constants import FITTED, Weights
+from agent.listening.constants import FITTED, Constants, Weights
 from agent.listening.cues import log_odds
-from pragmatics import chat
+from pragmatics import chat, core
 from pragmatics.core import Array
 from reading import Move, Reading
 
@@ -39,9 +39,15 @@ def implied(readings: Sequence[Reading], weights: Weights = FITTED["implied"]) -
     return states(readings, weights) @ chat.STATES
 
 
-def meant(reading: Reading, understatement: float, weights: Weights = FITTED["reaction"]) -> Array:
-    """What a reaction says of Tactful's answer. One who understates means a state more."""
-    terrible, bad, good, amazing = heard = states([reading], weights)[0]
+def meant(reading: Reading, understatement: float, constants: Constants) -> Array:
+    """What a hedge says of Tactful's answer, as probabilities.
+
+    Someone who was pleased has less cause to pass comment, so the prior leans toward the bad
+    states. Someone who understates means one state more than they seem to.
+    """
+    prior = constants["reaction"]["bad"] * (chat.STATES < 2)
+    likelihood = core.log(states([reading], constants["implied"])[0])
+    terrible, bad, good, amazing = heard = np.exp(core.pragmatic_listener(likelihood, prior))
     raised = np.array([0.0, terrible, bad, good + amazing])
     return np.asarray((1 - understatement) * heard + understatement * raised)
 

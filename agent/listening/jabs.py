@@ -8,11 +8,12 @@ from agent.listening.cues import Manner
 from pragmatics import banter
 from reading import Reading
 
-# A stranger's rapport is near the middle, and moves this share of the way on a clear sign.
+# Rapport moves this share of the way to its limit on a clear sign, and not at all on a faint one.
 _WARMING = 0.45
 _COOLING = 0.55
 _HARDENING = 0.5
 _SOFTENING = 0.1
+_FAINT = 0.25
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,8 @@ def learn(manner: Manner, warmth: float, phi: float) -> tuple[float, float]:
     A neutral message leaves warmth where it was, so a friend stays one through an hour of work.
     """
     harsh = manner.wording.harsh
+    friendly, cold = (max(p - _FAINT, 0) / (1 - _FAINT) for p in (manner.friendly, manner.cold))
     return (
-        warmth + _WARMING * manner.friendly * (1 - warmth) - _COOLING * manner.cold * warmth,
+        warmth + _WARMING * friendly * (1 - warmth) - _COOLING * cold * warmth,
         phi + _SOFTENING * (1 - harsh) * (1 - phi) - _HARDENING * harsh * phi,
     )

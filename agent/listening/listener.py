@@ -1,16 +1,15 @@
 """One message, heard in the light of what came before it."""
 
+from collections.abc import Mapping
+
 from agent.explanation import Hedge, Jab, Tone
 from agent.listening import consent, hedges, jabs
 from agent.listening.constants import FITTED
-from agent.listening.cues import Manner, cues, manner
+from agent.listening.cues import Manner, cues, logistic, manner
 from agent.listening.heard import Heard, Intent
 from persona.rapport import STRANGER, Rapport
 from pragmatics.chat import STATES
 from reading import Move, Reading
-
-# Below a half: a jab in sarcastic praise or in one word is easy for the reader to pass over.
-_MAYBE_A_JAB = 0.25
 
 
 def listen(
@@ -22,10 +21,11 @@ def listen(
     last_message: Reading | None = None,
 ) -> Heard:
     """`last_message` and `last_reply` are the exchange before this one."""
-    worded = manner(cues(reading), FITTED)
+    found = cues(reading)
+    worded = manner(found, FITTED)
     jab = hedge = intent = None
     if not consent.in_crisis(reading):
-        if _finds_fault(reading):
+        if _finds_fault(reading, found):
             jab = _jab(worded, jabs.Slip.shown_by(reading, last_reply, last_message), rapport)
             intent = _intent(jab, reading)
         elif hedges.hedges(reading) and reading.stop <= 0.5:
@@ -39,11 +39,9 @@ def listen(
     return Heard(message, reading, tone, intent, learned.model_copy(update=update), jab, hedge)
 
 
-def _finds_fault(reading: Reading) -> bool:
-    pointed = max(reading.hostility, reading.tease)
-    if reading.move is Move.FEEDBACK:
-        return pointed > _MAYBE_A_JAB or hedges.criticises(reading)
-    return pointed > 0.5
+def _finds_fault(reading: Reading, found: Mapping[str, float]) -> bool:
+    """The reader's own flags miss many a short jab that several weak signs give away."""
+    return max(reading.hostility, reading.tease, logistic(FITTED["fault"], found)) > 0.5
 
 
 def _intent(jab: Jab, reading: Reading) -> Intent | None:
@@ -74,7 +72,7 @@ def _jab(worded: Manner, slip: jabs.Slip, rapport: Rapport) -> Jab:
 
 
 def _hedge(reading: Reading, rapport: Rapport) -> Hedge:
-    meant = hedges.meant(reading, rapport.understatement)
+    meant = hedges.meant(reading, rapport.understatement, FITTED)
     return Hedge(
         missed=meant[:2].sum(),
         literal=reading.verdict,

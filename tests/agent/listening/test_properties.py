@@ -7,8 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agent.explanation import Tone
-from agent.listening import Intent, listen
+from agent.listening import Intent, jabs, listen
+from agent.listening.constants import FITTED
+from agent.listening.cues import cues, manner
 from persona.rapport import STRANGER, Rapport
+from pragmatics.banter import FOND
 from reading import Move, Reading, heads
 
 quick = settings(derandomize=True, max_examples=80, deadline=None)
@@ -39,10 +42,6 @@ def readings(draw):
     )
 
 
-def at_tactful(reading):
-    return replace(reading, moves={Move.FEEDBACK: 1.0}, true_of=(0.9, 0.9, 0.1, 0.1))
-
-
 def harsher(reading, hostile, cold, joyless):
     return replace(
         reading,
@@ -61,7 +60,9 @@ def after(history):
 
 
 def p_banter(reading, rapport, last_reply):
-    return listen("", at_tactful(reading), Tone.BALANCED, rapport, last_reply).jab.banter
+    slip = jabs.Slip.shown_by(reading, last_reply)
+    taken = jabs.take(manner(cues(reading), FITTED), slip, rapport.warmth, rapport.phi, FITTED)
+    return taken.warmth[FOND]
 
 
 changes = st.tuples(chances, chances, chances)
