@@ -38,8 +38,8 @@ class Reader:
                 raise ReadingError(f"The reader's file {weights / name} is missing.")
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = _THREADS
-        # A thread that spins between calls would take a core from the language model.
-        options.add_session_config_entry("session.force_spinning_stop", "1")
+        # A thread that spins while it waits would take a core from the language model.
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         self._session = onnxruntime.InferenceSession(
             weights / ENCODER_FILE, options, providers=["CPUExecutionProvider"]
         )
