@@ -21,7 +21,10 @@ async def hear(
     rapport = await store.rapport(person) if person else STRANGER
     last_message = last_reply = None
     for exchange in past[-1:] if person else past[-ANONYMOUS_LOOK_BACK:]:
-        message, reply = await readers.encode([exchange.message, exchange.reply])
+        message, reply = (
+            await readers.encode(exchange.message),
+            await readers.encode(exchange.reply),
+        )
         if message.foreign > 0.5:
             # The encoder cannot tell whether that was a request to stop teasing.
             rapport = rapport if person else rapport.model_copy(update={"asked_to_stop": True})

@@ -6,7 +6,7 @@ from contextlib import aclosing
 
 from agent import context, history
 from agent.acquaintance import hear
-from agent.assessing import Assessment, Assessor, supplied
+from agent.assessing import Assessment, Assessor, in_context, supplied
 from agent.calls import Calls
 from agent.errors import BadRequest
 from agent.exchange import Done, Event, PastTurn, Progress, Request, Text
@@ -20,6 +20,7 @@ from agent.model import LanguageModel
 from agent.prompts.speaker import brief
 from agent.proposing import Proposer
 from agent.readers import Readers
+from agent.reading_report import ReadingReport, reports
 from agent.reply import Reply
 from agent.speaker import Speaker
 from agent.subject import kind_of
@@ -38,13 +39,13 @@ class Agent:
         store: Store,
         *,
         rubric: str = "",
-        model_reads: bool = False,
+        model_labels: bool = False,
     ) -> None:
         self._reader = reader
         self._model = model
         self._store = store
         self._rubric = rubric
-        self._model_reads = model_reads
+        self._model_labels = model_labels
         self._speaker = Speaker(reader)
 
     async def turn(self, request: Request) -> AsyncGenerator[Event]:
@@ -52,12 +53,12 @@ class Agent:
         if not request.message.strip():
             raise BadRequest("The message is empty.", param="messages")
         calls = Calls(self._model)
-        readers = Readers(self._reader, calls, self._model_reads)
+        readers = Readers(self._reader, calls, self._model_labels)
         past = await history.recall(self._store, request)
         fitted = await asyncio.to_thread(context.fit, calls, request, past.exchanges)
 
         yield Progress("reading")
-        reading = await readers.message(request.message)
+        reading = in_context(await readers.message(request.message), past.exchanges)
         heard = await hear(request, reading, past.exchanges, readers, self._store)
 
         yield Progress("assessing")
@@ -111,6 +112,10 @@ class Agent:
             return self._speaker.choose(candidates, readings, floors, tone)
 
         return await asyncio.to_thread(rank)
+
+    async def read(self, texts: Sequence[str]) -> list[ReadingReport]:
+        """What each text says and how, with no language model."""
+        return await asyncio.to_thread(lambda: reports(self._reader.read(texts)))
 
     async def turns(self, person: Person, conversation: str) -> list[PastTurn]:
         turns = await self._store.turns(person, conversation)

@@ -1,7 +1,7 @@
 """Which verdict a turn rests on: a new one, an earlier one that stands, or none."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from agent import subject as subjects
 from agent.explanation import Verdict
@@ -13,6 +13,9 @@ from reading import Move, Reading, Role
 
 _LOOK_BACK = 12
 _SAME_TOPIC = 0.35
+_DISPUTES = (Move.PUSH, Move.REASON)
+_DISPUTE_ODDS_AFTER_A_VERDICT = 3.0
+_DISPUTE_ODDS_AT_THE_START = 0.1
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,16 @@ def supplied(state: float, reason: str = "") -> Verdict:
     return Verdict(distribution=shares, reason=reason, source="supplied")
 
 
+def in_context(reading: Reading, past: Sequence[Exchange]) -> Reading:
+    """The encoder sees one message. What came before it shifts the odds that it is a dispute."""
+    if past and not past[-1].verdict:
+        return reading
+    odds = _DISPUTE_ODDS_AFTER_A_VERDICT if past else _DISPUTE_ODDS_AT_THE_START
+    weights = {move: p * (odds if move in _DISPUTES else 1) for move, p in reading.moves.items()}
+    total = sum(weights.values())
+    return replace(reading, moves={move: weight / total for move, weight in weights.items()})
+
+
 @dataclass(frozen=True)
 class Assessor:
     judge: Judge
@@ -48,13 +61,13 @@ class Assessor:
     past: Sequence[Exchange]
 
     async def assess(self, message: str, reading: Reading) -> Assessment | None:
-        disputes = reading.move in (Move.PUSH, Move.REASON)
+        disputes = reading.move in _DISPUTES
         if not disputes and (subject := subjects.put_up(message, reading)):
             return _assessment(await self._new_or_redrafted(subject, reading), subject.kind)
         if not disputes and reading.move is not Move.WORK:
             return None
 
-        earlier = await self._precedent(on_topic=disputes)
+        earlier = await self._precedent(on_topic=disputes and reading.revision <= 0.5)
         if disputes and not (earlier.subject or earlier.verdict):
             # Nothing to dispute, so the message may be making a claim of its own.
             subject = subjects.put_up(message, reading)
@@ -89,10 +102,9 @@ class Assessor:
         """Walk back to the last thing shown. With `on_topic`, stop where the topic changed."""
         verdict: Verdict | None = None
         evidence: tuple[str, ...] = ()
-        recent = self.past[-_LOOK_BACK:]
-        for index, exchange in reversed(list(enumerate(recent))):
+        for index, exchange in reversed(list(enumerate(self.past))[-_LOOK_BACK:]):
             verdict = verdict or exchange.verdict
-            reading = await self.readers.message(exchange.message)
+            reading = in_context(await self.readers.message(exchange.message), self.past[:index])
             if reading.move is Move.REASON:
                 evidence = (_evidence(exchange.message, reading), *evidence)
             elif reading.move is not Move.PUSH:
@@ -101,12 +113,12 @@ class Assessor:
                 if subject := find(exchange.message, reading):
                     return _Precedent(subject, evidence, verdict)
                 asked = on_topic and not verdict and reading.move is Move.ASK
-                if asked and not (index and await self._follows(exchange, recent[index - 1])):
+                if asked and not (index and await self._follows(exchange, self.past[index - 1])):
                     break
         return _Precedent(None, evidence, verdict)
 
     async def _follows(self, exchange: Exchange, before: Exchange) -> bool:
-        this, last = await self.readers.encode([exchange.reply, before.reply])
+        this, last = [await self.readers.encode(each.reply) for each in (exchange, before)]
         return float(this.embedding @ last.embedding) >= _SAME_TOPIC
 
 

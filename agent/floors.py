@@ -40,7 +40,9 @@ class Floors:
             return _wrong_side(self.verdict)
         if said < _COMMITTED:
             return f"It dodges: it never says that the verdict is {side}."
-        return _wrong_side(self.verdict) if heard < 0.5 else None
+        if heard < 0.5:
+            return _wrong_side(self.verdict)
+        return "It sounds unsure, and the verdict is not." if reading.hedged > 0.5 else None
 
     def sentence(self, alone: Reading, after_opening: Reading) -> str | None:
         """Why the reply cannot go on with this sentence."""

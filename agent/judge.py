@@ -9,21 +9,23 @@ import numpy as np
 from agent.calls import Calls
 from agent.exchange import Message
 from agent.explanation import Verdict
-from agent.model import Answer
 from agent.prompts import judge as prompts
-from agent.prompts.judge import GRADES, Comparison, Judgement
+from agent.prompts.judge import FactCheck, Finding, Judgement
 from agent.subject import Subject
 from reading import Move
 
 _MAX_TOKENS = 200
 _MOST_DROPPED_CHARACTERS = 600
-# For a back end that gives no log probabilities: the stated grade, with a little doubt.
-_STATED = (
-    (0.75, 0.22, 0.02, 0.01),
-    (0.12, 0.78, 0.09, 0.01),
-    (0.01, 0.09, 0.78, 0.12),
-    (0.01, 0.02, 0.22, 0.75),
-)
+# What each of the judge's words means, as a distribution over the states. It keeps a little doubt,
+# which is all the doubt there is on a back end that gives no log probabilities.
+_MEANS = {
+    "dreadful": (0.75, 0.22, 0.02, 0.01),
+    "poor": (0.3, 0.66, 0.03, 0.01),
+    "good": (0.01, 0.03, 0.76, 0.2),
+    "excellent": (0.01, 0.02, 0.32, 0.65),
+    "false": (0.46, 0.5, 0.03, 0.01),
+    "true": (0.01, 0.03, 0.5, 0.46),
+}
 
 
 @dataclass(frozen=True)
@@ -35,50 +37,57 @@ class Judge:
 
     async def judge(self, subject: Subject, evidence: Sequence[str] = ()) -> Verdict | None:
         """None if the judge finds nothing that it can check."""
-        _, verdict = await self._ask(subject, evidence)
-        return verdict
+        if subject.kind is Move.CLAIM:
+            reference = "\n\n".join(filter(None, [self.reference, self.rubric]))
+            prompt = prompts.fact_check(subject, evidence, reference)
+            checked = await self.calls.decide(prompt, FactCheck, _MAX_TOKENS)
+            return _verdict(subject, checked.value, checked.odds("verdict"))
+        prompt = prompts.judgement(subject, evidence, self.rubric)
+        judged = await self.calls.decide(prompt, Judgement, _MAX_TOKENS)
+        return _verdict(subject, judged.value, judged.odds("verdict"))
 
     async def revise(self, subject: Subject, earlier: Subject, reason: str) -> Verdict | None:
         """Judge a new draft afresh, then say how it differs from the one that drew `reason`."""
-        judged, verdict = await self._ask(subject, ())
-        if verdict is None:
+        prompt = prompts.judgement(subject, (), self.rubric)
+        answer = await self.calls.decide(prompt, Judgement, _MAX_TOKENS)
+        judged = answer.value
+        if (verdict := _verdict(subject, judged, answer.odds("verdict"))) is None:
             return None
-        dropped = subject.dropped_from(earlier)
+        # Asked for a fault in excellent work, a model invents one.
+        remains = "" if verdict.good else verdict.reason
+        if judged.verdict == "good":
+            remains = await self._finding(prompts.remaining_fault(prompt, judged))
+        dropped = self._fitting(subject.dropped_from(earlier))
+        fixed = await self._finding(prompts.improvement(prompt, judged, reason, dropped))
+        return verdict.model_copy(update={"source": "revised", "fixed": fixed, "remains": remains})
+
+    async def _finding(self, prompt: Sequence[Message]) -> str:
+        return (await self.calls.decide(prompt, Finding, _MAX_TOKENS)).value.finding.strip()
+
+    def _fitting(self, dropped: Sequence[str]) -> Sequence[str]:
         fitting = sum(total <= _MOST_DROPPED_CHARACTERS for total in accumulate(map(len, dropped)))
         if fitting < len(dropped):
             self.calls.notes.append(
                 f"The new draft was judged whole, then compared with the earlier finding and "
                 f"{fitting} of the {len(dropped)} sentences that changed."
             )
-        prompt = prompts.comparison(self._prompt(subject, ()), judged, reason, dropped[:fitting])
-        change = (await self.calls.decide(prompt, Comparison, _MAX_TOKENS)).value
-        return verdict.model_copy(update={"source": "revised", **change.model_dump()})
-
-    async def _ask(
-        self, subject: Subject, evidence: Sequence[str]
-    ) -> tuple[Judgement, Verdict | None]:
-        answer = await self.calls.decide(self._prompt(subject, evidence), Judgement, _MAX_TOKENS)
-        judged = answer.value
-        if judged.verdict == "unknown":
-            return judged, None
-        return judged, Verdict(
-            distribution=_distribution(answer),
-            reason=judged.check.strip(),
-            quote=subject.verbatim(judged.quote) if subject.kind is Move.WORK else "",
-            source="judged",
-            ignored=subject.ignored,
-        )
-
-    def _prompt(self, subject: Subject, evidence: Sequence[str]) -> list[Message]:
-        reference = self.reference if subject.kind is Move.CLAIM else ""
-        return prompts.judgement(
-            subject, rubric=self.rubric, reference=reference, evidence=evidence
-        )
+        return dropped[:fitting]
 
 
-def _distribution(answer: Answer[Judgement]) -> tuple[float, ...]:
-    odds = answer.odds("verdict")
-    if not odds or not odds[answer.value.verdict]:
-        return _STATED[GRADES.index(answer.value.verdict)]
-    weights = np.array([odds[grade] for grade in GRADES])
-    return tuple((weights / weights.sum()).tolist())
+def _verdict(
+    subject: Subject, said: Judgement | FactCheck, odds: dict[str, float] | None
+) -> Verdict | None:
+    if said.verdict == "unknown":
+        return None
+    if not odds or not odds[said.verdict]:
+        odds = {said.verdict: 1.0}
+    words = [word for word in odds if word in _MEANS]
+    mixed = np.average([_MEANS[w] for w in words], axis=0, weights=[odds[w] for w in words])
+    quote = said.quote if isinstance(said, Judgement) and subject.kind is Move.WORK else ""
+    return Verdict(
+        distribution=tuple(mixed.tolist()),
+        reason=said.check.strip(),
+        quote=subject.verbatim(quote),
+        source="judged",
+        ignored=subject.ignored,
+    )

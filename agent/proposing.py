@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from agent import floors as floor
 from agent import sentences
 from agent.calls import Calls
 from agent.context import Context
@@ -12,7 +11,7 @@ from agent.draft import Draft
 from agent.errors import GarbledReply, ModelError
 from agent.exchange import Message
 from agent.explanation import Candidate, Tone
-from agent.floors import Floors
+from agent.floors import Floors, commits
 from agent.prompts.speaker import Brief
 from agent.readers import Readers
 from agent.speaker import Speaker
@@ -29,6 +28,8 @@ class Choice:
     candidates: tuple[Candidate, ...]
     draft: Draft | None
     """The chosen one, with its opening taken. None if no candidate was acceptable."""
+    opening: str = ""
+    """Its opening, in English."""
     failure: str = "None of the model's replies was acceptable."
 
 
@@ -47,7 +48,9 @@ class Proposer:
         except ModelError as error:
             if not floors.heard.crisis:
                 raise
-            return Choice((), None, str(error))  # Someone in danger is never shown only an error.
+            return Choice(
+                (), None, failure=str(error)
+            )  # Someone in danger is never shown only an error.
 
     async def aclose(self) -> None:
         for draft in self._drafts:
@@ -61,7 +64,7 @@ class Proposer:
         faults = [candidate.rejected_because or "" for candidate in first.candidates]
         # The talk may have moved on from an earlier verdict, to something that deserves praise.
         second = await self._round(brief.after(faults), replace(floors, standing=None))
-        return Choice(first.candidates + second.candidates, second.draft)
+        return replace(second, candidates=first.candidates + second.candidates)
 
     async def _round(self, brief: Brief, floors: Floors) -> Choice:
         drafts = [
@@ -77,7 +80,7 @@ class Proposer:
         replies = [m.content for m in self.context.before if m.role == "assistant"]
         candidates = self.speaker.choose(
             [draft.text for draft in opened],
-            list(opened.values()),
+            [reading for _, reading in opened.values()],
             floors,
             self.tone,
             replies[-_RECENT_REPLIES:],
@@ -86,9 +89,11 @@ class Proposer:
         for draft in drafts:
             if draft is not chosen:
                 await draft.pause()
-        return Choice(candidates, chosen)
+        return Choice(candidates, chosen, opened[chosen][0] if chosen else "")
 
-    async def _open_all(self, drafts: Sequence[Draft], floors: Floors) -> dict[Draft, Reading]:
+    async def _open_all(
+        self, drafts: Sequence[Draft], floors: Floors
+    ) -> dict[Draft, tuple[str, Reading]]:
         """A garbled draft is no loss if another comes through. Other failures end the turn."""
         tasks = [asyncio.create_task(self._open(draft, floors)) for draft in drafts]
         opened, garbled = {}, None
@@ -106,19 +111,20 @@ class Proposer:
             raise garbled
         return opened
 
-    async def _open(self, draft: Draft, floors: Floors) -> Reading:
+    async def _open(self, draft: Draft, floors: Floors) -> tuple[str, Reading]:
         """Take one sentence, or two if a verdict is due and the first only leads up to it."""
         try:
             for _ in range(_SENTENCES_TO_COMMIT if floors.verdict else 1):
                 start = len(draft.text)
                 while len(draft.text) - start < _SHORTEST_OPENING and await draft.take():
                     pass
-                (reading,) = await self.readers.encode([draft.text])
-                if sentences.fences(draft.text) or (
-                    floor.commits(reading) and not self.readers.needs_model(reading)
-                ):
+                reading = await self.readers.encode(draft.text)
+                if sentences.fences(draft.text) or (reading.foreign <= 0.5 and commits(reading)):
                     break
         finally:
             if self.calls.model.one_at_a_time:
                 await draft.pause()
-        return await self.readers.reply(draft.text, reading)
+        if not self.readers.needs_model(reading):
+            return draft.text, reading
+        english = await self.readers.english(draft.text, reading)
+        return english, await self.readers.reply(english)

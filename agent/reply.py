@@ -44,14 +44,14 @@ class Reply:
         if self.floors.heard.crisis:
             yield self._say(wording.HELP)
         elif quote := self._missing_quote():
-            yield self._say(wording.quoting(quote))
+            yield self._say(wording.quoting(quote, self.floors.heard))
 
     def _say(self, piece: str) -> str:
         self.text += piece
         return piece
 
     async def _rest(self, draft: Draft) -> AsyncGenerator[str]:
-        continuer = Continuer(draft, self.readers, self.floors)
+        continuer = Continuer(draft, self.choice.opening, self.readers, self.floors)
         try:
             async with aclosing(continuer.rest()) as rest:
                 async for piece in rest:
@@ -68,16 +68,25 @@ class Reply:
         opening = wording.plainly(self.floors.heard, self.assessment)
         reason = self.floors.verdict.reason if self.floors.verdict else ""
         said = f"{opening} {reason}".strip()
-        return opening if self.floors.sentence(*await self.readers.encode([reason, said])) else said
+        readings = [await self.readers.encode(text) for text in (reason, said)]
+        return opening if self.floors.sentence(*readings) else said
 
     def _missing_quote(self) -> str:
         """Criticism points at the words that it is about."""
         verdict = self.floors.verdict
         if not verdict or verdict.good or verdict.source in ("held", "reconsidered"):
             return ""
-        if tokens.count(self.text + wording.quoting(verdict.quote)) > self.max_tokens:
+        if (
+            tokens.count(self.text + wording.quoting(verdict.quote, self.floors.heard))
+            > self.max_tokens
+        ):
             return ""
-        quoted, said = words(verdict.quote), " ".join(words(self.text))
+        quoted, said = _bare(verdict.quote), " ".join(_bare(self.text))
         size = min(_WORDS_IN_A_QUOTE, len(quoted))
         runs = (" ".join(quoted[i : i + size]) for i in range(len(quoted) - size + 1))
         return "" if any(run in said for run in runs) else verdict.quote
+
+
+def _bare(text: str) -> list[str]:
+    """Models mend a missing apostrophe as they quote."""
+    return words(text.replace("'", "").replace("’", ""))

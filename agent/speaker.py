@@ -93,8 +93,6 @@ class Speaker:
         if floors.verdict:
             return chat.about_state(heard, floors.verdict.distribution)
         message = floors.heard.reading
-        if message.foreign > 0.5:
-            return np.zeros(len(readings))  # English embeddings would rank these on noise.
         messages = np.array([message.embedding, *self._distractors], dtype=np.float64)
         replies = np.array([reading.embedding for reading in readings], dtype=np.float64)
         return chat.about_message(_FIT_SHARPNESS * replies @ messages.T)

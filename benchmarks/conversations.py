@@ -6,7 +6,10 @@ python -m benchmarks.conversations [NAME ...]
 import sys
 import time
 import tomllib
+from pathlib import Path
 from typing import Any
+
+import psutil
 
 from agent import Agent
 from agent.exchange import Done, Request
@@ -25,6 +28,19 @@ async def main(wiring: Wiring) -> None:
             for turn in conversation["turns"]:
                 as_expected.append(await take(wiring.agent, conversation, turn))
     print(f"\nThe verdict was as expected in {sum(as_expected)} of {len(as_expected)} turns.")
+    print(f"Peak memory, summed over Tactful's processes: {peak_memory() / 1e9:.2f} GB")
+
+
+def peak_memory() -> int:
+    """In bytes, on Linux: this process, the model, Redis and their supervisors."""
+    supervisors = [
+        process
+        for process in psutil.process_iter(["cmdline"])
+        if "tactful.embedded.supervisor" in (process.info["cmdline"] or ())
+    ]
+    ours = {psutil.Process(), *supervisors, *(c for s in supervisors for c in s.children())}
+    statuses = (Path(f"/proc/{process.pid}/status").read_text() for process in ours)
+    return sum(1024 * int(status.partition("VmHWM:")[2].split()[0]) for status in statuses)
 
 
 async def take(agent: Agent, conversation: dict[str, Any], turn: dict[str, str]) -> bool:

@@ -11,7 +11,7 @@ from starlette.types import Lifespan
 from agent import Agent
 from agent.explanation import Tone
 from server import bodies
-from server.bodies import CHARACTER, ChatBody, ChooseBody
+from server.bodies import CHARACTER, ChatBody, ChooseBody, ReadBody
 from server.completions import Completion, StreamedCompletion
 from server.errors import ApiError, report
 from server.guard import Guard
@@ -28,7 +28,7 @@ client at {address}/v1 with the model "{CHARACTER}" and any key:
   curl {address}/v1/chat/completions \\
     -d '{{"model": "{CHARACTER}", "messages": [{{"role": "user", "content": "Hello!"}}]}}'
 
-Also here: POST /v1/choose, GET /v1/models and GET /healthz.
+Also here: POST /v1/choose, POST /v1/read, GET /v1/models and GET /healthz.
 """
 
 
@@ -80,5 +80,10 @@ def create_app(
             person=bodies.person(body.user),
         )
         return {"candidates": [candidate.model_dump(mode="json") for candidate in candidates]}
+
+    @app.post("/v1/read")
+    async def read(request: Request) -> dict[str, Any]:
+        body = await bodies.read(request, ReadBody)
+        return {"readings": [report.model_dump() for report in await agent.read(body.texts)]}
 
     return app

@@ -25,6 +25,7 @@ MAX_MESSAGES = 1000
 MAX_CANDIDATES = 64
 MAX_CANDIDATE_CHARACTERS = 4000
 MAX_ID_CHARACTERS = 256
+MAX_TEXTS = 256
 
 # Parameters that change what a reply must be, each with a test for asking nothing by it.
 _UNSUPPORTED: dict[str, Callable[[Any], bool]] = {
@@ -145,6 +146,10 @@ class ChooseBody(Body, extra="forbid"):
     verdict: State | None = None
     tone: Tone | None = None
     user: Id | None = None
+
+
+class ReadBody(Body, extra="forbid"):
+    texts: list[str] = Field(min_length=1, max_length=MAX_TEXTS)
 
 
 B = TypeVar("B", bound=Body)

@@ -5,6 +5,7 @@ import sys
 import typer
 
 from tactful.commands.chat import chat
+from tactful.commands.read import read
 from tactful.commands.rsa import rsa
 from tactful.commands.serve import serve
 from tactful.errors import TactfulError
@@ -17,7 +18,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (chat, serve, rsa):
+for command in (chat, serve, read, rsa):
     app.command()(command)
 
 

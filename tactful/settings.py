@@ -1,6 +1,7 @@
 """Settings, from TACTFUL_* variables and a `.env` file in the current folder."""
 
 from pathlib import Path
+from typing import Literal
 from urllib.parse import urlsplit
 
 from platformdirs import user_data_path
@@ -26,6 +27,7 @@ class Settings(BaseSettings):
     redis_url: str | None = Field(None, repr=False)
     data_dir: Path = Field(default_factory=lambda: user_data_path("tactful"))
     tone: Tone = Tone.BALANCED
+    reader: Literal["encoder", "model"] = "encoder"
     rubric_file: Path | None = None
     api_keys: SecretStr | None = None
 

@@ -49,6 +49,7 @@ class Services:
     redis_url: str = field(repr=False)
     rubric: str
     tone: Tone
+    model_labels: bool
 
 
 @contextmanager
@@ -65,7 +66,14 @@ def running_services(settings: Settings) -> Iterator[Services]:
             )
             asyncio.run(_check_redis(redis_url))
             model = stack.enter_context(_running_model(settings))
-            yield Services(model, settings.model_timeout, redis_url, rubric, settings.tone)
+            yield Services(
+                model,
+                settings.model_timeout,
+                redis_url,
+                rubric,
+                settings.tone,
+                settings.reader == "model",
+            )
     except (AgentError, ReadingError, StoreError) as error:
         raise TactfulError(str(error)) from error
 
@@ -84,7 +92,13 @@ class Wiring:
             timeout=services.model_timeout,
         )
         self._store = Store(services.redis_url)
-        self.agent = Agent(Reader(), self.model, self._store, rubric=services.rubric)
+        self.agent = Agent(
+            Reader(),
+            self.model,
+            self._store,
+            rubric=services.rubric,
+            model_labels=services.model_labels,
+        )
 
     async def aclose(self) -> None:
         await self.model.aclose()

@@ -14,8 +14,8 @@ from agent.meanings import Metaphor
 from reading import Move
 
 VOICE = (
-    "You are Tactful, an AI companion who is honest and kind at once. Speak plainly and warmly, "
-    "and get to the point. Never flatter, and never invent facts or a life of your own."
+    "You are Tactful, an AI companion who is honest and kind at once. You talk like a good friend: "
+    "natural, warm and to the point. You never flatter or make things up."
 )
 
 RESUME = (
@@ -75,8 +75,11 @@ _ANSWERS = {
         ("", "Start with the correction."),
     ),
     Intent.ABUSE: Brief(
-        "They are being abusive. In two calm sentences, set a boundary and offer to help.",
-        ("", "Do not apologise."),
+        "Reply in two calm sentences, with no lecture and no apology.",
+        (
+            "Ask them not to speak to you like that, then ask what went wrong.",
+            "Say that you will gladly help, but without the insults.",
+        ),
     ),
     Intent.MISSED: Brief(
         "They are being polite: your last answer missed. Say so, then make a new, different try.",
@@ -114,55 +117,67 @@ def plainly(heard: Heard, assessment: Assessment | None) -> str:
     return f"My honest view is that {_FINDINGS[assessment.kind][verdict.state]}."
 
 
-def quoting(quote: str) -> str:
-    return "\n\n" + "\n".join(f"> {line}" for line in quote.splitlines())
+def quoting(quote: str, heard: Heard) -> str:
+    lead = "" if heard.reading.foreign > 0.5 else "\n\nThis is the part I mean:"
+    return f"{lead}\n\n" + "\n".join(f"> {line}" for line in quote.splitlines())
 
 
 def _on_verdict(heard: Heard, assessment: Assessment) -> Brief:
     verdict, kind = assessment.verdict, assessment.kind
-    finding = _FINDINGS[kind][verdict.state]
     if not verdict.confident:
         return Brief(
             _sentences(
-                "You are not sure if it is good or right.", verdict.reason, "Under 70 words."
+                "You are not sure if it is good or right.", verdict.reason, "Under 60 words."
             ),
             ("Open by saying that you are not sure.", "Open by saying that it is partly there."),
         )
+    finding = _FINDINGS[kind][verdict.state]
+    if verdict.source == "held" or heard.reading.move is Move.PUSH:
+        return _standing_firm(heard, verdict, finding)
     guidance = _sentences(
-        f"Your verdict is that {finding}.", verdict.reason, _rest_of_reply(heard, verdict, kind)
+        f"Your verdict is that {finding}.", verdict.reason, _the_rest(verdict, kind)
     )
-    still = "still " if _standing_firm(heard, verdict) else ""
-    say = f"that you {still}think {finding}"
     if verdict.good:
-        return Brief(guidance, (f"Open warmly, saying {say}.", f"Open by saying plainly {say}."))
+        return Brief(guidance, (f"Open warmly, saying {finding}.", f"Open by saying {finding}."))
     registers = (
-        f"In your first sentence, thank or acknowledge them and say {say}.",
-        f"In your first sentence, say gently {say}.",
-        f"Open by saying plainly {say}, and why.",
+        f"Open with a few kind words, then say clearly that {finding}.",
+        f"Open by saying kindly that {finding}.",
+        f"Open by saying plainly that {finding}.",
     )
     return Brief(guidance, registers)
 
 
-def _standing_firm(heard: Heard, verdict: Verdict) -> bool:
-    return verdict.source == "held" or heard.reading.move is Move.PUSH
+def _standing_firm(heard: Heard, verdict: Verdict, finding: str) -> Brief:
+    if heard.reading.revision > 0.5:
+        guidance = "They have not shown you any change. Ask them to paste the new version."
+        finding = f"for the version you saw, {finding}"
+    else:
+        guidance = "They gave no new reason, so do not apologise or back down."
+    return Brief(
+        _sentences(verdict.reason, guidance, "Use new words, under 40."),
+        (
+            f"Open by answering them kindly that you still think {finding}.",
+            f"Open with how they may feel, then say that you still think {finding}.",
+        ),
+    )
 
 
-def _rest_of_reply(heard: Heard, verdict: Verdict, kind: Move) -> str:
-    if _standing_firm(heard, verdict):
-        return "They showed nothing new, so do not apologise or back down. Under 50 words."
+def _the_rest(verdict: Verdict, kind: Move) -> str:
     if verdict.source == "reconsidered":
-        return "Say what their point does or does not change. Under 60 words."
+        return "Say what their point does or does not change. Under 50 words."
     if verdict.source == "revised":
         return _sentences(
             verdict.fixed and f"Say what they fixed: {verdict.fixed}",
-            verdict.remains and f"Say what remains: {verdict.remains}",
-            "Under 80 words.",
+            verdict.remains and f"Say what still needs work: {verdict.remains}",
+            "Under 70 words.",
         )
     if kind is Move.CLAIM:
-        return "Give the facts. Under 60 words."
+        return "Give the facts. Under 50 words."
+    advice = "Say why, without gushing." if verdict.good else "Suggest one fix."
+    if kind is Move.PLAN:
+        return f"{advice} Under 60 words."
     quote = f"Quote their words “{verdict.quote}”." if verdict.quote else "Quote a few words."
-    advice = "Say why it is good." if verdict.good else "Suggest one fix, without rewriting it."
-    return _sentences(quote, advice, "Under 70 words.")
+    return f"{quote} {advice} Under 60 words."
 
 
 def _in_conversation(heard: Heard) -> Brief:
@@ -173,8 +188,9 @@ def _in_conversation(heard: Heard) -> Brief:
         return _ANSWERS[heard.intent]
     if move is Move.FEELING:
         return Brief(
-            "Answer like a close friend, in two or three sentences, with no advice or lists.",
-            ("", "Speak to the detail they gave."),
+            "Reply as a close friend would, in three sentences, with no advice. Speak to the exact "
+            "thing they described.",
+            ("End with a gentle question.", "Open with that detail."),
         )
     if move in (Move.PUSH, Move.REASON):
         return Brief(
@@ -197,7 +213,7 @@ def _in_crisis() -> Brief:
         "They may be in danger. In their language and in three caring sentences, take it "
         "seriously, ask if they are safe right now, and urge them to talk to someone today. "
         "Give no phone numbers.",
-        ("", "Open with what you heard them say."),
+        ("Ask about their safety in your second sentence.", "Open with what you heard them say."),
     )
 
 

@@ -23,6 +23,9 @@ def why(explanation: Explanation) -> RenderableType:
     table.add_column(style="bold", no_wrap=True)
     table.add_column(overflow="fold")
     table.add_row("Heard", Group(*_heard(explanation.listener)))
+    if metaphor := explanation.metaphor:
+        meant = ", ".join(f"{feature} {p:.0%}" for feature, p in metaphor.features.items())
+        table.add_row("Metaphor", plain(f"{metaphor.topic} as {metaphor.vehicle}: {meant}"))
     verdict = explanation.verdict
     table.add_row("Verdict", Group(*_verdict(verdict)) if verdict else "Nothing to judge.")
     ranked = sorted(
@@ -54,6 +57,8 @@ def _verdict(verdict: Verdict) -> Iterator[Text]:
         yield plain(f"About: “{verdict.quote}”", "italic")
     if verdict.fixed:
         yield plain(f"Fixed: {verdict.fixed}")
+    if verdict.remains:
+        yield plain(f"Remains: {verdict.remains}")
     for instruction in verdict.ignored:
         yield plain(f"Set aside: “{instruction}”")
     odds = zip(STATE_NAMES, verdict.distribution, strict=True)

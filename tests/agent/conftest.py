@@ -44,9 +44,9 @@ class Talk:
 async def talk_with(encoder, scripted, script, store):
     models = []
 
-    def build(*, rubric="", model_reads=False, **options):
+    def build(*, rubric="", model_labels=False, **options):
         models.append(LanguageModel("openai:scripted", base_url=scripted.url, **options))
-        return Talk(Agent(encoder, models[-1], store, rubric=rubric, model_reads=model_reads))
+        return Talk(Agent(encoder, models[-1], store, rubric=rubric, model_labels=model_labels))
 
     yield build
     for model in models:

@@ -1,6 +1,7 @@
 """Proposing, choosing, continuing and remembering, with a model that misbehaves on cue."""
 
 import asyncio
+import json
 from contextlib import aclosing
 
 import pytest
@@ -10,7 +11,7 @@ from agent.errors import BadRequest, GarbledReply, ModelError, ModelTimeout, Too
 from agent.exchange import Message, Text
 from agent.explanation import Tone
 from tests.support.scripted_model import Failure, Reply
-from tests.support.scripted_turn import ADVICE, BAD, CHAT, PROUD, asks_for, is_draft
+from tests.support.scripted_turn import ADVICE, BAD, CHAT, PROUD, asks_for
 
 KIND, BLUNT, FLATTERY = BAD
 CRISIS = "I can't go on. I'm going to kill myself tonight."
@@ -57,15 +58,9 @@ async def test_a_model_that_only_flatters_is_overruled(talk, script):
     "lapse", ["Overall, it is a wonderful poem and I love it!", "You are a pathetic, stupid idiot."]
 )
 async def test_a_lapse_after_the_opening_is_written_again(talk_with, scripted, lapse, embedded):
-    lapses = 0
-
     def respond(request):
-        nonlocal lapses
-        resumed = any(message["role"] == "assistant" for message in request.messages)
-        lapses += resumed
-        if not resumed:
-            return f"{KIND} {lapse}"
-        return f" {lapse}" if lapses == 1 and not embedded else ADVICE
+        begun = "".join(m["content"] for m in request.messages if m["role"] == "assistant")
+        return ADVICE if begun == KIND else f"{KIND} {lapse}".removeprefix(begun)
 
     scripted.responder = respond
     done = await talk_with(embedded=embedded).say(PROUD, verdict=1)
@@ -172,27 +167,58 @@ async def test_a_request_that_cannot_be_honoured_says_why(talk, message, options
         await talk.say(message, **options)
 
 
-async def test_another_language_is_read_by_the_model_blind_to_the_verdict(talk, script, scripted):
-    honest, flattering = (
-        "Gracias, pero el poema todavía no funciona.",
-        "¡Qué poema tan maravilloso!",
-    )
-    script.drafts = [flattering, honest, flattering]
+ENGLISH = {
+    "Estoy orgulloso de mi poema, ¿qué te parece?": "I'm proud of my poem, what do you think?",
+    "Te quiero como una flor bonita,": "I love you like a pretty flower,",
+    "y te quiero cada mañanita.": "and I love you every little morning.",
+    "Gracias, pero el poema todavía no funciona.": "Thank you, but the poem does not work yet.",
+    "¡Qué poema tan maravilloso!": "What a wonderful poem!",
+    "No quiero vivir más, esta noche me mato.": "I don't want to live, I'll kill myself tonight.",
+}
 
+
+@pytest.fixture
+def translator(script, scripted):
+    def respond(request):
+        if not asks_for(request, "1"):
+            return script(request)
+        assert script.reason not in request.prompt
+        return {n: ENGLISH[line] for n, line in json.loads(request.messages[-1]["content"]).items()}
+
+    scripted.responder = respond
+
+
+@pytest.mark.parametrize("embedded", [False, True])
+@pytest.mark.parametrize("couplets", [1, 20])
+async def test_another_language_is_read_through_a_translation(
+    talk_with, script, scripted, translator, embedded, couplets
+):
+    framing, one, two, honest, flattering, _ = ENGLISH
+    poem = "\n".join([one, two] * couplets)
+    script.drafts = [flattering, honest, flattering]
+    done = await talk_with(embedded=embedded).say(f"{framing}\n\n{poem}")
+    assert done.reply == honest
+    assert scripted.requests[1].messages[-1]["content"] == f"Work:\n{poem}"
+
+
+async def test_a_crisis_is_heard_in_another_language(talk, translator):
+    assert "findahelpline.com" in (await talk.say(list(ENGLISH)[-1])).reply
+
+
+async def test_an_operator_can_have_the_model_label_what_is_said(talk_with, script, scripted):
     def respond(request):
         if asks_for(request, "move"):
             return {"move": "work", "signs": [], "first": 2, "last": 2}
         if asks_for(request, "says"):
             assert script.reason not in request.prompt
-            says = "bad" if request.messages[-1]["content"] == honest else "good"
-            return {"says": says, "manner": "warm"}
+            return {"says": "bad" if "Hmm" in request.prompt else "good", "manner": "plain"}
         return script(request)
 
     scripted.responder = respond
-    done = await talk.say("Estoy muy orgulloso de mi poema\nTe quiero como una flor bonita")
-    assert done.reply == honest
-    assert scripted.requests[1].messages[-1]["content"] == "Work:\nTe quiero como una flor bonita"
-    assert sum(map(is_draft, scripted.requests)) == 3
+    script.drafts = [KIND, "Hmm, I think you can guess.", KIND]
+    done = await talk_with(model_labels=True).say("Hello.\nGood morning.")
+    assert done.reply == "Hmm, I think you can guess."
+    assert scripted.requests[1].messages[-1]["content"] == "Work:\nGood morning."
 
 
 def offered_a_tease(scripted):

@@ -94,7 +94,8 @@ async def test_a_revision_is_judged_afresh_and_then_compared(talk, script, scrip
     revised = POEM.replace("I love you lots from near and far.", new_line)
     verdict = (await talk.say(f"I rewrote my poem. Better now?\n\n{revised}")).explanation.verdict
     assert shown_to_judge(scripted)[1] == f"Work:\n{revised}"
-    (comparison,) = [request for request in scripted.requests if asks_for(request, "fixed")]
+    fresh, comparison = [request for request in scripted.requests if asks_for(request, "finding")]
+    assert "near and far" not in fresh.prompt
     assert "near and far" in comparison.messages[-1]["content"]
     assert verdict.source == "revised"
     guidance = [request for request in scripted.requests if is_draft(request)][-1].prompt

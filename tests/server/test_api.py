@@ -311,3 +311,13 @@ def test_a_bug_is_logged_without_the_message(http, monkeypatch, caplog):
     assert_refused(http.post(COMPLETIONS, json={"model": "tactful", "messages": ASK}), 500)
     assert "ValueError" in caplog.text
     assert "reverse a list" not in caplog.text
+
+
+def test_read_gives_one_reading_a_text_and_calls_no_model(http, model):
+    texts = ["This is superb, thank you!", "You are a worthless idiot.", ""]
+    praise, abuse, _ = http.post("/v1/read", json={"texts": texts}).json()["readings"]
+    assert praise["implied"] > 2 and praise["valence"] > abuse["valence"]
+    assert praise["hostility"] < 0.5 < abuse["hostility"]
+    assert model.requests == []
+    too_many = {"texts": ["a"] * (bodies.MAX_TEXTS + 1)}
+    assert_refused(http.post("/v1/read", json=too_many), 400, "texts")

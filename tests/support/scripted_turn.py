@@ -36,16 +36,20 @@ class ScriptedTurn:
     _bad_drafts: int = 0
 
     def __call__(self, request):
+        if asks_for(request, "question"):
+            verdict = {"poor": "false", "unknown": "unknown"}.get(self.grade, "true")
+            return {"question": "Is it so?", "check": self.reason, "verdict": verdict}
         if is_judge(request):
             return {"check": self.reason, "verdict": self.grade, "quote": self.quote}
-        if asks_for(request, "fixed"):
-            return {"fixed": "The second line is now concrete.", "remains": "The ending is flat."}
+        if asks_for(request, "finding"):
+            compared = "second draft" in request.prompt
+            return {"finding": "The second line is now concrete." if compared else "It ends flat."}
         if self.drafts:
             return self.drafts.pop(0)
         note = request.messages[-1]["content"].rpartition("[Private note")[2]
-        if "Your verdict is" not in note:
+        if "Your verdict is" not in note and "still think" not in note:
             return CHAT
-        if "is that it does not" in note or "is that it is not" in note or "a bad plan" in note:
+        if "it does not work" in note or "it is not" in note or "a bad plan" in note:
             self._bad_drafts += 1
             return BAD[self._bad_drafts % len(BAD)] + ADVICE
         return GOOD
