@@ -5,18 +5,23 @@ from typing import cast
 
 from agent.calls import Calls
 from agent.errors import GarbledReply
+from agent.exchange import Message
 from agent.meanings import Metaphor
 from agent.prompts import metaphor as prompts
-from agent.prompts.metaphor import TOP_RATING, Features, Ratings
+from agent.prompts.metaphor import Topic, Vehicle
 from persona import Store
 from pragmatics.typicality_metaphor import TypicalityMetaphor
 from reading import Reading
 
-LAMBDA = 4.0
+LAMBDA = 2.0
 LONGEST_NOUN = 40
+LONGEST_FEATURE = 24
 MOST_CACHED_RATINGS = 100
 _SHOWN = 3
-_MAX_TOKENS = 80
+_MAX_TOKENS = 120
+# A small model ranks better than it rates, so places stand in for the paper's scale of 1 to 7.
+_BY_PLACE = (7, 6, 5, 4)
+_UNPLACED = 3
 
 
 async def interpret(reading: Reading, calls: Calls, store: Store) -> Metaphor | None:
@@ -38,7 +43,7 @@ async def interpret(reading: Reading, calls: Calls, store: Store) -> Metaphor | 
 def intended(ratings: Mapping[str, int], lambda_: float = LAMBDA) -> dict[str, float]:
     """L1's likeliest features, from the topic's ratings of them in the vehicle's order."""
     features = list(ratings)
-    of_vehicle = [TOP_RATING - rank for rank in range(len(features))]
+    of_vehicle = _BY_PLACE[: len(features)]
     model = TypicalityMetaphor(
         ("topic", "vehicle"), features, [list(ratings.values()), of_vehicle], lambda_=lambda_
     )
@@ -47,16 +52,16 @@ def intended(ratings: Mapping[str, int], lambda_: float = LAMBDA) -> dict[str, f
 
 
 async def typical_features(noun: str, calls: Calls, store: Store) -> list[str]:
-    """What the noun is known for, most typical first."""
-    key = _key("features", noun, calls)
+    """What a vehicle is known for, most typical first."""
+    key = _key(prompts.VEHICLE_PREFIX, noun, calls)
     if known := await store.cached(*key):
         return cast(list[str], known)
-    answer = (await calls.decide(prompts.features(noun), Features, _MAX_TOKENS)).value
-    named = dict.fromkeys(_one_line(feature).lower() for feature in answer.features)
-    features = [f for f in named if 0 < len(f) <= prompts.LONGEST_FEATURE][: prompts.FEATURES]
+    answer = (await calls.decide(prompts.vehicle(noun), Vehicle, _MAX_TOKENS)).value
+    features = _tidied(answer.features)
     if not features:
         raise GarbledReply("The language model named no features.")
-    if answer.common:
+    # A vehicle seldom opens a sentence, so a capital marks a name.
+    if noun == noun.lower():
         await store.cache(*key, value=[*features])
     return features
 
@@ -64,25 +69,27 @@ async def typical_features(noun: str, calls: Calls, store: Store) -> list[str]:
 async def typicality(
     noun: str, features: Sequence[str], calls: Calls, store: Store
 ) -> dict[str, int]:
-    """How typical each feature is of the noun. A name or pronoun favours none."""
-    key = _key("ratings", noun, calls)
+    """How typical each feature is of a topic. A name favours none, and is not cached."""
+    key = _key(prompts.TOPIC_PREFIX, noun, calls)
     known = cast(dict[str, int], await store.cached(*key) or {})
     if not known.keys() >= set(features):
-        answer = (await calls.decide(prompts.ratings(noun, features), Ratings, _MAX_TOKENS)).value
-        if not answer.common:
-            return dict.fromkeys(features, 1)
-        if len(answer.ratings) < len(features):
-            raise GarbledReply("The language model left features unrated.")
-        rated = zip(features, answer.ratings, strict=False)
-        known = known | {f: max(rating, 1) for f, rating in rated if f not in known}
+        answer = (await calls.decide(prompts.topic(noun, features), Topic, _MAX_TOKENS)).value
+        if answer.proper_name:
+            return dict.fromkeys(features, _UNPLACED)
+        placed = dict(zip(_tidied(answer.typical), _BY_PLACE, strict=False))
+        known |= {f: placed.get(f, _UNPLACED) for f in features if f not in known}
         await store.cache(*key, value=dict(list(known.items())[-MOST_CACHED_RATINGS:]))
     return {feature: known[feature] for feature in features}
 
 
-def _key(kind: str, noun: str, calls: Calls) -> tuple[str, ...]:
-    """With the prompt in the key, an answer to an older prompt is never read."""
-    prompt = (message.content for message in prompts.PREFIX)
-    return (kind, calls.model_name, noun.casefold(), *prompt)
+def _key(prefix: Sequence[Message], noun: str, calls: Calls) -> tuple[str, ...]:
+    """With the prompt in the key, an answer to another prompt is never read."""
+    return (calls.model_name, noun.casefold(), *(message.content for message in prefix))
+
+
+def _tidied(features: Sequence[str]) -> list[str]:
+    distinct = dict.fromkeys(_one_line(feature).lower() for feature in features)
+    return [f for f in distinct if 0 < len(f) <= LONGEST_FEATURE][: prompts.FEATURES]
 
 
 def _one_line(text: str) -> str:

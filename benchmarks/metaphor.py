@@ -24,10 +24,11 @@ from scipy.stats import binomtest
 
 from agent.calls import Calls
 from agent.exchange import Message
+from agent.meanings import Metaphor
 from agent.metaphor import interpret, typical_features
 from agent.model import Answer
 from agent.model.structured import T
-from agent.prompts.metaphor import FULL, Features
+from agent.prompts.metaphor import FEW, Topic, Vehicle
 from benchmarks.running import run
 from persona import Store
 from reading import Reader
@@ -91,6 +92,8 @@ class Listed(Calls):
         return f"{super().model_name}, listed"
 
     async def decide(self, prompt: Sequence[Message], form: type[T], max_tokens: int) -> Answer[T]:
+        if form is Topic:
+            return await super().decide(prompt, form, max_tokens)
         *prefix, question = prompt
         rule = Message("user", f"From now on, choose features only from: {', '.join(self.words)}")
         prompt = [*prefix, rule, Message("assistant", "I will."), question]
@@ -102,9 +105,9 @@ def _closed(form: type[T], words: Words) -> type[T]:
     word: Any = Literal[words]
     fields: dict[type, dict[str, Any]] = {
         Feature: {"feature": word},
-        Features: {"features": Annotated[list[word], FULL]},
+        Vehicle: {"features": Annotated[list[word], FEW]},
     }
-    return create_model(form.__name__, __base__=form, **fields.get(form, {}))
+    return create_model(form.__name__, __base__=form, **fields[form])
 
 
 def load(folder: Path) -> list[Item]:
@@ -124,22 +127,32 @@ def load(folder: Path) -> list[Item]:
 async def answer(item: Item, words: Words, reader: Reader, calls: Calls, store: Store) -> Row:
     (heard,) = reader.read([item.sentence])
     given = replace(heard, topic=item.topic, vehicle=item.vehicle)
-    listed = Listed(calls.model, words=words)
 
     started = time.monotonic()
     meant = {"rsa": await interpret(given, calls, store)}
     seconds = time.monotonic() - started
     meant["heard"] = await interpret(heard, calls, store)
-    meant["rsa_closed"] = await interpret(given, listed, store)
 
-    tops = {way: next(iter(found.features)) if found else None for way, found in meant.items()}
+    tops = {way: first(found) for way, found in meant.items()}
     tops["vehicle"] = (await typical_features(item.vehicle, calls, store))[0]
     tops["direct"] = await directly(item.sentence, calls)
-    tops["direct_closed"] = await directly(item.sentence, listed)
     tops["paper"] = item.paper[0]
     unlisted = {top for top in tops.values() if top and top not in words}
     nearest = {top: await nearest_word(top, words, calls) for top in sorted(unlisted)}
     return {"sentence": item.sentence, "tops": tops, "nearest": nearest, "seconds": seconds}
+
+
+async def answer_from_list(item: Item, reader: Reader, listed: Listed, store: Store) -> Row:
+    (heard,) = reader.read([item.sentence])
+    given = replace(heard, topic=item.topic, vehicle=item.vehicle)
+    return {
+        "rsa_closed": first(await interpret(given, listed, store)),
+        "direct_closed": await directly(item.sentence, listed),
+    }
+
+
+def first(metaphor: Metaphor | None) -> str | None:
+    return next(iter(metaphor.features)) if metaphor else None
 
 
 async def directly(sentence: str, calls: Calls) -> str:
@@ -191,7 +204,13 @@ async def main(items: Sequence[Item], answers: Path | None, wiring: Wiring) -> N
         if item.sentence not in rows:
             rows[item.sentence] = await answer(item, words, reader, calls, wiring._store)
             save(rows, answers)
+    # A pass of its own, so that the server's slots hold each pass's prompt prefixes.
+    listed = Listed(wiring.model, words=words)
+    for item in items:
         row = rows[item.sentence]
+        if "rsa_closed" not in row["tops"]:
+            row["tops"] |= await answer_from_list(item, reader, listed, wiring._store)
+            save(rows, answers)
         print(item.sentence, f"People: {item.people[0]}.", row["tops"], row["nearest"], flush=True)
     report(items, [rows[item.sentence] for item in items])
 

@@ -6,62 +6,62 @@ from typing import Annotated
 from pydantic import BaseModel, Field
 
 from agent.exchange import Message
+from agent.prompts import at_most
 
-FEATURES = 5
-TOP_RATING = 7
-LONGEST_FEATURE = 24
-
+FEATURES = 4
 # Holds a constrained model to the count, without failing one that ignores the schema.
-FULL = Field(json_schema_extra={"minItems": FEATURES, "maxItems": FEATURES})
+FEW = Field(json_schema_extra={"maxItems": FEATURES})
 
 
-class Features(BaseModel):
-    common: bool
-    features: Annotated[list[str], FULL]
+class Vehicle(BaseModel):
+    # Asked for the list alone, a small model describes the animal: a snake is "reptilian".
+    meaning: str = at_most(100)
+    features: Annotated[list[str], FEW]
 
 
-class Ratings(BaseModel):
-    common: bool
-    ratings: Annotated[list[Annotated[int, Field(ge=0, le=TOP_RATING)]], FULL]
+class Topic(BaseModel):
+    proper_name: bool
+    typical: Annotated[list[str], FEW]
 
 
-_TASK = """\
-Answer in JSON. "common" is false for a name or pronoun.
-Given a noun, "features" are the 5 qualities it is a byword for, most typical first.
-Given qualities too, "ratings" say how typical each is of it, from 1 to 7."""
+def vehicle(noun: str) -> list[Message]:
+    return [*VEHICLE_PREFIX, _about_vehicle(noun)]
 
-_EXAMPLES = (
-    (
-        "mule",
-        Features(
-            common=True, features=["stubbornness", "endurance", "strength", "patience", "dullness"]
-        ),
-    ),
-    (
-        "exam: warmth, difficulty, dryness, length, fur",
-        Ratings(common=True, ratings=[1, 7, 4, 5, 1]),
-    ),
-    (
-        "maze",
-        Features(
-            common=True, features=["confusion", "complexity", "entrapment", "mystery", "size"]
-        ),
-    ),
-    ("Tom: greed, mess, size, noise, charm", Ratings(common=False, ratings=[4, 4, 4, 4, 4])),
+
+def topic(noun: str, features: Sequence[str]) -> list[Message]:
+    return [*TOPIC_PREFIX, _about_topic(noun, features)]
+
+
+def _about_vehicle(noun: str) -> Message:
+    return Message("user", f'What does it mean to call someone "{noun}"?')
+
+
+def _about_topic(noun: str, features: Sequence[str]) -> Message:
+    question = f'Is "{noun}" a proper name? Which are typical of it?'
+    return Message("user", f"{', '.join(features)}\n{question}")
+
+
+def _vehicle_example(noun: str, calling: str, features: str) -> tuple[Message, Message]:
+    answer = Vehicle(meaning=f"Calling {calling} implies {features}", features=features.split(", "))
+    return _about_vehicle(noun), Message("assistant", answer.model_dump_json())
+
+
+def _topic_example(noun: str, features: str, typical: str, *, name: bool) -> tuple[Message, ...]:
+    answer = Topic(proper_name=name, typical=typical.split())
+    return _about_topic(noun, features.split()), Message("assistant", answer.model_dump_json())
+
+
+VEHICLE_PREFIX = (
+    Message("system", f"Explain the metaphor in JSON, with {FEATURES} qualities."),
+    *_vehicle_example("mule", "someone a mule", "stubbornness, endurance, strength, stupidity"),
+    *_vehicle_example("glaciers", "people glaciers", "slowness, coldness, size, persistence"),
+    *_vehicle_example("maze", "something a maze", "confusion, complexity, entrapment, mystery"),
 )
-PREFIX = (
-    Message("system", _TASK),
-    *(
-        message
-        for shown, answer in _EXAMPLES
-        for message in (Message("user", shown), Message("assistant", answer.model_dump_json()))
-    ),
+TOPIC_PREFIX = (
+    Message("system", "Answer in JSON, the most typical first."),
+    *_topic_example("Exams", "warmth length greed difficulty", "difficulty length", name=False),
+    *_topic_example("Tom", "mess size noise charm", "", name=True),
+    *_topic_example("coach", "rigour wetness pride drive", "rigour drive pride", name=False),
+    *_topic_example("aunt meg", "speed pride mess calm", "", name=True),
+    *_topic_example("we", "calm size wit fear", "", name=False),
 )
-
-
-def features(noun: str) -> list[Message]:
-    return [*PREFIX, Message("user", noun)]
-
-
-def ratings(noun: str, qualities: Sequence[str]) -> list[Message]:
-    return [*PREFIX, Message("user", f"{noun}: {', '.join(qualities)}")]

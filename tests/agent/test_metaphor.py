@@ -13,16 +13,15 @@ from agent.metaphor import LAMBDA, LONGEST_NOUN, MOST_CACHED_RATINGS, intended, 
 from agent.model import LanguageModel
 from tests.support.scripted_model import Failure
 
-SHARK = ["ruthlessness", "speed", "hunger", "silence", "size"]
-ALL_ALIKE = [4] * 5
+SHARK = ["ruthlessness", "speed", "hunger", "size"]
 
 
-def features(named=SHARK, common=True):
-    return {"common": common, "features": named}
+def features(named=SHARK):
+    return {"meaning": "It implies several things.", "features": named}
 
 
-def ratings(rated=ALL_ALIKE, common=True):
-    return {"common": common, "ratings": rated}
+def typical(*placed, name=False):
+    return {"proper_name": name, "typical": placed}
 
 
 def new_model(scripted):
@@ -47,7 +46,7 @@ def hear(encoder, calls, store):
 
 
 async def test_a_metaphor_is_read_from_its_nouns_alone(encoder, scripted, calls, store):
-    scripted.say(features(), ratings())
+    scripted.say(features(), typical())
     (reading,) = encoder.read(["Honestly, my boss is a shark"])
     metaphor = await interpret(reading, calls, store)
     assert (metaphor.topic, metaphor.vehicle) == ("boss", "shark")
@@ -73,31 +72,31 @@ async def test_without_two_nouns_there_is_no_call(hear, scripted, nouns):
 
 
 async def test_the_topic_changes_what_a_vehicle_means(hear, scripted):
-    scripted.say(features(), ratings([6, 2, 2, 2, 2]), ratings([1, 7, 2, 2, 2]))
+    scripted.say(features(), typical("ruthlessness"), typical("Speed", "wetness"))
     assert next(iter((await hear("boss", "shark")).features)) == "ruthlessness"
     assert next(iter((await hear("swimmer", "shark")).features)) == "speed"
 
 
 async def test_a_known_metaphor_costs_no_call(hear, scripted):
-    scripted.say(features(), ratings([3, 7, 1, 2, 5]))
+    scripted.say(features(), typical("hunger"))
     first, again = await hear("boss", "shark"), await hear("Boss", "SHARK")
     assert again.features == first.features
     assert len(scripted.requests) == 2
 
 
 async def test_a_topic_keeps_its_ratings_across_vehicles(hear, scripted):
-    scripted.say(features(), ratings([1, 7, 1, 1, 1]), features(SHARK[::-1]))
+    scripted.say(features(), typical("speed"), features(SHARK[::-1]))
     await hear("boss", "shark")
     assert await hear("boss", "submarine")
     assert len(scripted.requests) == 3
 
 
 async def test_a_topic_forgets_its_oldest_ratings(hear, scripted):
-    for vehicle in range(MOST_CACHED_RATINGS // 5 + 1):
-        scripted.say(features([f"{feature} {vehicle}" for feature in SHARK]), ratings())
+    for vehicle in range(MOST_CACHED_RATINGS // len(SHARK) + 1):
+        scripted.say(features([f"{feature} {vehicle}" for feature in SHARK]), typical())
         await hear("boss", f"fish {vehicle}")
     asked = len(scripted.requests)
-    scripted.say(ratings())
+    scripted.say(typical())
     assert await hear("boss", "fish 1")
     assert len(scripted.requests) == asked
     assert await hear("boss", "fish 0")
@@ -105,14 +104,14 @@ async def test_a_topic_forgets_its_oldest_ratings(hear, scripted):
 
 
 async def test_another_model_is_asked_afresh(hear, scripted):
-    scripted.say(features(), ratings(), features(SHARK[::-1]), ratings())
+    scripted.say(features(), typical(), features(SHARK[::-1]), typical())
     await hear("boss", "shark")
     async with new_model(scripted) as other:
         assert next(iter((await hear("boss", "shark", Calls(other))).features)) == "size"
 
 
 async def test_names_are_not_cached_and_favour_no_feature(hear, scripted, redis_url):
-    scripted.say(features(common=False), ratings([1, 7, 1, 1, 1], common=False))
+    scripted.say(features(), typical("speed", name=True))
     with Redis.from_url(redis_url) as redis:
         before = set(redis.keys())
         assert list((await hear("Priya", "Scrooge")).features) == SHARK[:3]
@@ -120,7 +119,7 @@ async def test_names_are_not_cached_and_favour_no_feature(hear, scripted, redis_
 
 
 async def test_untidy_features_are_tidied(hear, scripted):
-    scripted.say(features([" Speed", "speed", "", "sharp\nteeth", "x" * 200]), ratings([0] * 5))
+    scripted.say(features([" Speed", "speed", "", "sharp\nteeth", "x" * 200]), typical())
     assert list((await hear("boss", "shark")).features) == ["speed", "sharp teeth"]
 
 
@@ -129,15 +128,14 @@ async def test_untidy_features_are_tidied(hear, scripted):
     [
         ["Sharks!", "Sharks!"],
         [features([])],
-        [features(), ratings([4, 4])],
-        [features(), ratings([99] * 5), ratings([-1] * 5)],
+        [features(), {"typical": 7}, "Bosses!"],
     ],
 )
 async def test_a_garbled_answer_is_noted_and_not_cached(hear, scripted, calls, garbled):
     scripted.say(*garbled)
     assert await hear("boss", "shark") is None
     assert len(calls.notes) == 1
-    scripted.responder = lambda _: features() | ratings()
+    scripted.responder = lambda _: features() | typical()
     assert list((await hear("boss", "shark")).features) == SHARK[:3]
 
 
@@ -154,7 +152,7 @@ def test_the_listener_is_the_topic_times_the_stretched_vehicle():
 
 
 @settings(derandomize=True, max_examples=50, deadline=None)
-@given(st.lists(st.integers(1, 6), min_size=5, max_size=5), st.sampled_from(SHARK))
+@given(st.lists(st.integers(1, 6), min_size=4, max_size=4), st.sampled_from(SHARK))
 def test_a_feature_more_typical_of_the_topic_is_never_less_likely(rated, feature):
     before = dict(zip(SHARK, rated, strict=True))
     after = intended(before | {feature: before[feature] + 1})
