@@ -18,17 +18,16 @@ _HABIT = 0.08
 
 def states(readings: Sequence[Reading], weights: Weights) -> Array:
     """L1(s | text), as probabilities: [text, state]."""
-
-    def feeling(name: str) -> Array:
-        # Raters keep to the middle of these scales, so they are stretched into probabilities.
-        rated = np.array([log_odds(getattr(reading, name)) for reading in readings])
-        return np.asarray(expit(weights[f"{name}_gain"] * rated + weights[f"{name}_bias"]))
-
+    valence = np.array([log_odds(reading.valence) for reading in readings])
+    arousal = np.array([log_odds(reading.arousal) for reading in readings])
+    # Raters keep to the middle of both scales, so they are stretched into probabilities. Praise
+    # is cheap and excitement is not, so that counts toward feeling good about it.
+    pleased = weights["valence_gain"] * valence + weights["enthusiasm"] * arousal
     meanings = chat.Meanings(
         true_of=np.array([reading.true_of for reading in readings]) ** weights["sharpness"],
         warmth=np.array([reading.warmth for reading in readings]),
-        valence=feeling("valence"),
-        arousal=feeling("arousal"),
+        valence=expit(pleased + weights["valence_bias"]),
+        arousal=expit(weights["arousal_gain"] * arousal + weights["arousal_bias"]),
     )
     heard = chat.impressions(meanings, warmth=weights["warmth"], candour=weights["candour"])
     return np.exp(heard.state)
