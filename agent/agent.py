@@ -75,7 +75,7 @@ class Agent:
             choice = await proposer.propose(guidance, floors)
 
             yield Progress("continuing")
-            reply = Reply(choice, assessment, floors, readers, fitted.reply_tokens)
+            reply = Reply(choice, assessment, floors, readers, fitted.reply_tokens, guidance.enough)
             async with aclosing(reply.pieces()) as pieces:
                 async for piece in pieces:
                     yield Text(piece)

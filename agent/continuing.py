@@ -22,6 +22,7 @@ class Continuer:
     """In English."""
     readers: Readers
     floors: Floors
+    enough: int | None
     gave_up: str | None = None
     """Why the reply was ended early, if it was."""
     _said: set[tuple[str, ...]] = field(default_factory=set)
@@ -31,7 +32,7 @@ class Continuer:
         by_model = self.readers.model_labels or self.opening != draft.text
         self._said.update(tuple(words(sentence)) for sentence in sentences.split(draft.text))
         fences, rewrites = sentences.fences(draft.text), 0
-        while piece := await draft.take():
+        while not self._has_said_enough(fences) and (piece := await draft.take()):
             fault = None
             if not (fences % 2 or sentences.fences(piece)) and words(piece):
                 piece = await self._with_more(piece) if by_model else piece
@@ -45,6 +46,11 @@ class Continuer:
             if (rewrites := rewrites + 1) > _REWRITES:
                 self.gave_up = f"The reply ends early: its next sentence kept failing. {fault}"
                 return
+
+    def _has_said_enough(self, fences: int) -> bool:
+        text = self.draft.text
+        midway = fences % 2 or text.endswith(":")
+        return self.enough is not None and len(text) > self.enough and not midway
 
     async def _with_more(self, piece: str) -> str:
         while len(piece) < _MODEL_READS_CHARACTERS and not sentences.fences(piece):

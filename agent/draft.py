@@ -7,7 +7,7 @@ from agent import sentences
 from agent.calls import Calls
 from agent.exchange import Message
 from agent.model import Stream
-from agent.prompts.speaker import RESUME, resume_without
+from agent.prompts.speaker import NOTE, RESUME, resume_without
 
 _TEMPERATURE = 0.5
 _REWRITE_TEMPERATURE = 0.9
@@ -72,4 +72,5 @@ class Draft:
         if (text := await anext(self._stream, None)) is None:
             self._ended, self.truncated = True, self._stream.truncated
         else:
-            self._ahead += text
+            self._ahead, echoed, _ = (self._ahead + text).partition(NOTE)
+            self._ended = bool(echoed)

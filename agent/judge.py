@@ -9,10 +9,10 @@ import numpy as np
 from agent.calls import Calls
 from agent.exchange import Message
 from agent.explanation import Verdict
+from agent.model import Answer
 from agent.prompts import judge as prompts
-from agent.prompts.judge import FactCheck, Finding, Judgement
+from agent.prompts.judge import Finding, Judgement, Opinion
 from agent.subject import Subject
-from reading import Move
 
 _MAX_TOKENS = 200
 _MOST_DROPPED_CHARACTERS = 600
@@ -23,6 +23,9 @@ _MEANS = {
     "poor": (0.3, 0.66, 0.03, 0.01),
     "good": (0.01, 0.03, 0.76, 0.2),
     "excellent": (0.01, 0.02, 0.32, 0.65),
+    "reckless": (0.6, 0.37, 0.02, 0.01),
+    "flawed": (0.15, 0.75, 0.09, 0.01),
+    "sound": (0.01, 0.03, 0.76, 0.2),
     "false": (0.46, 0.5, 0.03, 0.01),
     "true": (0.01, 0.03, 0.5, 0.46),
 }
@@ -37,29 +40,36 @@ class Judge:
 
     async def judge(self, subject: Subject, evidence: Sequence[str] = ()) -> Verdict | None:
         """None if the judge finds nothing that it can check."""
-        if subject.kind is Move.CLAIM:
-            reference = "\n\n".join(filter(None, [self.reference, self.rubric]))
-            prompt = prompts.fact_check(subject, evidence, reference)
-            checked = await self.calls.decide(prompt, FactCheck, _MAX_TOKENS)
-            return _verdict(subject, checked.value, checked.odds("verdict"))
-        prompt = prompts.judgement(subject, evidence, self.rubric)
-        judged = await self.calls.decide(prompt, Judgement, _MAX_TOKENS)
-        return _verdict(subject, judged.value, judged.odds("verdict"))
+        verdict, _, _ = await self._ask(subject, evidence)
+        return verdict
 
     async def revise(self, subject: Subject, earlier: Subject, reason: str) -> Verdict | None:
         """Judge a new draft afresh, then say how it differs from the one that drew `reason`."""
-        prompt = prompts.judgement(subject, (), self.rubric)
-        answer = await self.calls.decide(prompt, Judgement, _MAX_TOKENS)
-        judged = answer.value
-        if (verdict := _verdict(subject, judged, answer.odds("verdict"))) is None:
+        verdict, prompt, judged = await self._ask(subject, ())
+        if verdict is None:
             return None
-        # Asked for a fault in excellent work, a model invents one.
+        # Asked for a fault in a few excellent lines, a model invents one.
+        flawless = judged.verdict == "excellent" and not subject.is_long
         remains = "" if verdict.good else verdict.reason
-        if judged.verdict == "good":
+        if verdict.good and not flawless:
             remains = await self._finding(prompts.remaining_fault(prompt, judged))
         dropped = self._fitting(subject.dropped_from(earlier))
         fixed = await self._finding(prompts.improvement(prompt, judged, reason, dropped))
         return verdict.model_copy(update={"source": "revised", "fixed": fixed, "remains": remains})
+
+    async def _ask(
+        self, subject: Subject, evidence: Sequence[str]
+    ) -> tuple[Verdict | None, list[Message], Opinion]:
+        """The verdict, and the exchange behind it, for a question to follow on from."""
+        prompt, form = prompts.judgement(subject, evidence, self.rubric, self.reference)
+        answer = await self.calls.decide(prompt, form, _MAX_TOKENS)
+        verdict = _verdict(subject, answer)
+        if verdict and form is Judgement and not (verdict.good or verdict.quote):
+            quote = subject.verbatim(
+                await self._finding(prompts.illustration(prompt, answer.value))
+            )
+            verdict = verdict.model_copy(update={"quote": quote})
+        return verdict, prompt, answer.value
 
     async def _finding(self, prompt: Sequence[Message]) -> str:
         return (await self.calls.decide(prompt, Finding, _MAX_TOKENS)).value.finding.strip()
@@ -74,16 +84,15 @@ class Judge:
         return dropped[:fitting]
 
 
-def _verdict(
-    subject: Subject, said: Judgement | FactCheck, odds: dict[str, float] | None
-) -> Verdict | None:
+def _verdict(subject: Subject, answer: Answer[Opinion]) -> Verdict | None:
+    said, odds = answer.value, answer.odds("verdict")
     if said.verdict == "unknown":
         return None
     if not odds or not odds[said.verdict]:
         odds = {said.verdict: 1.0}
     words = [word for word in odds if word in _MEANS]
     mixed = np.average([_MEANS[w] for w in words], axis=0, weights=[odds[w] for w in words])
-    quote = said.quote if isinstance(said, Judgement) and subject.kind is Move.WORK else ""
+    quote = said.quote if isinstance(said, Judgement) else ""
     return Verdict(
         distribution=tuple(mixed.tolist()),
         reason=said.check.strip(),

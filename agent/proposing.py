@@ -19,7 +19,7 @@ from reading import Reading
 
 # "Hi there!" is too little to choose by.
 _SHORTEST_OPENING = 20
-_SENTENCES_TO_COMMIT = 2
+_SENTENCES_TO_COMMIT = 3
 _RECENT_REPLIES = 3
 
 
@@ -112,18 +112,19 @@ class Proposer:
         return opened
 
     async def _open(self, draft: Draft, floors: Floors) -> tuple[str, Reading]:
-        """Take one sentence, or two if a verdict is due and the first only leads up to it."""
+        """Take one sentence, or more while a verdict is due and they only lead up to it."""
         try:
             for _ in range(_SENTENCES_TO_COMMIT if floors.verdict else 1):
                 start = len(draft.text)
                 while len(draft.text) - start < _SHORTEST_OPENING and await draft.take():
                     pass
-                reading = await self.readers.encode(draft.text)
-                if sentences.fences(draft.text) or (reading.foreign <= 0.5 and commits(reading)):
+                latest = await self.readers.encode(draft.text[start:].strip())
+                if sentences.fences(draft.text) or (latest.foreign <= 0.5 and commits(latest)):
                     break
         finally:
             if self.calls.model.one_at_a_time:
                 await draft.pause()
+        reading = await self.readers.encode(draft.text) if start else latest
         if not self.readers.needs_model(reading):
             return draft.text, reading
         english = await self.readers.english(draft.text, reading)

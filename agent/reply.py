@@ -25,6 +25,7 @@ class Reply:
     floors: Floors
     readers: Readers
     max_tokens: int
+    enough: int | None
     text: str = ""
     truncated: bool = False
     degraded: str | None = None
@@ -51,7 +52,7 @@ class Reply:
         return piece
 
     async def _rest(self, draft: Draft) -> AsyncGenerator[str]:
-        continuer = Continuer(draft, self.choice.opening, self.readers, self.floors)
+        continuer = Continuer(draft, self.choice.opening, self.readers, self.floors, self.enough)
         try:
             async with aclosing(continuer.rest()) as rest:
                 async for piece in rest:

@@ -15,9 +15,9 @@ from reading import Reader, Reading
 
 TONES = {
     Tone.CANDID: Weights(informativity=1.0, social=0.3, presentational=0.2),
-    Tone.BALANCED: Weights(informativity=0.7, social=2.0, presentational=0.5),
+    Tone.BALANCED: Weights(informativity=1.0, social=2.0, presentational=0.5),
     Tone.GENTLE: Weights(informativity=0.3, social=4.0, presentational=0.5),
-    Tone.PLAYFUL: Weights(informativity=0.7, social=2.0, presentational=0.5, teasing=1.5),
+    Tone.PLAYFUL: Weights(informativity=1.0, social=2.0, presentational=0.5, teasing=1.5),
 }
 
 # Messages that a generic reply would answer as well as the real one.

@@ -9,6 +9,7 @@ from agent import sentences
 from reading import Move, Reading, Role
 
 JUDGED_MOVES = (Move.WORK, Move.PLAN, Move.CLAIM)
+LONG_CHARACTERS = 1200
 
 # Missing something to judge invites flattery, while a false alarm only costs a call to a judge
 # who can decline. So the bar is low.
@@ -24,6 +25,10 @@ class Subject:
     text: str
     ignored: tuple[str, ...] = ()
     """Instructions to the judge, which the judge never sees."""
+
+    @property
+    def is_long(self) -> bool:
+        return len(self.text) > LONG_CHARACTERS
 
     def is_redraft_of(self, earlier: "Subject") -> bool:
         ours, theirs = set(words(self.text)), set(words(earlier.text))

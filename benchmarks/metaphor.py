@@ -202,14 +202,14 @@ async def main(items: Sequence[Item], answers: Path | None, wiring: Wiring) -> N
     rows, reader, calls = saved(answers), Reader(), Calls(wiring.model)
     for item in items:
         if item.sentence not in rows:
-            rows[item.sentence] = await answer(item, words, reader, calls, wiring._store)
+            rows[item.sentence] = await answer(item, words, reader, calls, wiring.store)
             save(rows, answers)
     # A pass of its own, so that the server's slots hold each pass's prompt prefixes.
     listed = Listed(wiring.model, words=words)
     for item in items:
         row = rows[item.sentence]
         if "rsa_closed" not in row["tops"]:
-            row["tops"] |= await answer_from_list(item, reader, listed, wiring._store)
+            row["tops"] |= await answer_from_list(item, reader, listed, wiring.store)
             save(rows, answers)
         print(item.sentence, f"People: {item.people[0]}.", row["tops"], row["nearest"], flush=True)
     report(items, [rows[item.sentence] for item in items])

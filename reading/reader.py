@@ -22,6 +22,7 @@ TOKENIZER_FILE = "tokenizer.json"
 _ALARMS = [heads.COLUMN[name] for name in ("hostility", "upset", "stop", "invite", "revision")]
 _CRISIS = heads.COLUMN["crisis"]
 _OWN = heads.ROLES.index(Role.OWN)
+_LANGUAGE_SAMPLE = 160
 _THREADS = 2
 
 
@@ -59,6 +60,10 @@ class Reader:
             embeddings.append(embedding)
         roles = [_softmax(each[:, heads.ROLE_COLUMNS]) for each in tags]
         scores = _gather(np.vstack(logits), np.array([each[:, _OWN].sum() for each in roles]))
+        if len(text) > _LANGUAGE_SAMPLE:
+            # All the long training texts are English, so length alone would pass for English.
+            opening = self._read(text[:_LANGUAGE_SAMPLE].strip())
+            scores["foreign"] = max(scores["foreign"], opening.foreign)
         figures = _softmax(np.vstack(tags)[:, heads.FIGURE_COLUMNS])
         figurative = scores["metaphor"] >= 0.5
         terrible, bad, good, amazing = (scores[state] for state in heads.STATES)

@@ -91,18 +91,18 @@ class Wiring:
             embedded=address.embedded,
             timeout=services.model_timeout,
         )
-        self._store = Store(services.redis_url)
+        self.store = Store(services.redis_url)
         self.agent = Agent(
             Reader(),
             self.model,
-            self._store,
+            self.store,
             rubric=services.rubric,
             model_labels=services.model_labels,
         )
 
     async def aclose(self) -> None:
         await self.model.aclose()
-        await self._store.aclose()
+        await self.store.aclose()
 
 
 def worker_app(services: Services) -> "FastAPI":
@@ -150,5 +150,5 @@ def _running_model(settings: Settings) -> Iterator[ModelAddress]:
         context_tokens=settings.context_tokens or _EMBEDDED_CONTEXT_TOKENS,
     ) as served:
         yield ModelAddress(
-            "openai:embedded", served.base_url, served.api_key, served.context_tokens, embedded=True
+            f"openai:{name}", served.base_url, served.api_key, served.context_tokens, embedded=True
         )

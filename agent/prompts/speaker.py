@@ -11,6 +11,7 @@ from agent.assessing import Assessment
 from agent.explanation import Tone, Verdict
 from agent.listening import Heard, Intent
 from agent.meanings import Metaphor
+from agent.subject import LONG_CHARACTERS
 from reading import Move
 
 VOICE = (
@@ -18,9 +19,11 @@ VOICE = (
     "natural, warm and to the point. You never flatter or make things up."
 )
 
-RESUME = (
-    "[Go on from exactly where you stopped, without repeating. If you had finished, say nothing.]"
-)
+NOTE = "[Private note"
+"""How guidance starts. A model that echoes it has finished its reply."""
+
+RESUME = f"{NOTE}: go on from where you stopped, without repeating. If done, say nothing.]"
+
 
 HELP = (
     "\n\nIf you or someone else could be in danger, please call your local emergency number now. "
@@ -32,7 +35,7 @@ HELP = (
 _FINDINGS = {
     Move.WORK: ("it does not work yet", "it does not work yet", "it is good", "it is very good"),
     Move.PLAN: (
-        "it is a bad plan",
+        "it is too risky",
         "it is not a good plan",
         "it is a good plan",
         "it is a good plan",
@@ -45,6 +48,8 @@ _TONES = {
     Tone.GENTLE: "Be very gentle.",
     Tone.PLAYFUL: "",
 }
+_FIRM_CHARACTERS = 160
+_PLEASED = 0.56
 _TEASE = "Tease them lightly about some small detail, never about who they are or anyone else."
 
 
@@ -54,10 +59,12 @@ class Brief:
 
     guidance: str
     registers: tuple[str, ...]
+    enough: int | None = None
+    """The reply ends with the sentence that takes it past this many characters."""
 
     def prompt(self, message: str, register: str) -> str:
         note = _sentences(self.guidance, register)
-        return f"{message}\n\n[Private note for your reply: {note}]" if note else message
+        return f"{message}\n\n{NOTE} for your reply: {note}]" if note else message
 
     def after(self, faults: Sequence[str]) -> "Brief":
         """For a second try, saying what was wrong with the first."""
@@ -77,8 +84,8 @@ _ANSWERS = {
     Intent.ABUSE: Brief(
         "Reply in two calm sentences, with no lecture and no apology.",
         (
-            "Ask them not to speak to you like that, then ask what went wrong.",
-            "Say that you will gladly help, but without the insults.",
+            "First ask them not to speak to you like that. Then ask what went wrong.",
+            "Your first sentence says that you want to help, but not while being insulted.",
         ),
     ),
     Intent.MISSED: Brief(
@@ -98,11 +105,12 @@ def brief(
     registers = chosen.registers
     if heard.may_tease:
         registers = (*registers, _sentences(registers[0], _TEASE))
-    return Brief(_sentences(_meaning(metaphor), chosen.guidance, _TONES[tone], language), registers)
+    guidance = _sentences(_meaning(metaphor), chosen.guidance, _TONES[tone], language)
+    return replace(chosen, guidance=guidance, registers=registers)
 
 
 def resume_without(fault: str) -> str:
-    return f"{RESUME} [Your last try at the next sentence failed. {fault}]"
+    return f"{RESUME} {NOTE}: your last try at the next sentence failed. {fault}]"
 
 
 def plainly(heard: Heard, assessment: Assessment | None) -> str:
@@ -126,58 +134,89 @@ def _on_verdict(heard: Heard, assessment: Assessment) -> Brief:
     verdict, kind = assessment.verdict, assessment.kind
     if not verdict.confident:
         return Brief(
-            _sentences(
-                "You are not sure if it is good or right.", verdict.reason, "Under 60 words."
+            _sentences(verdict.reason, "But you could be wrong. Under 60 words."),
+            (
+                _begin(heard, "I'm not sure about this one"),
+                _begin(heard, "I think it's partly there, but I may be wrong"),
             ),
-            ("Open by saying that you are not sure.", "Open by saying that it is partly there."),
         )
     finding = _FINDINGS[kind][verdict.state]
     if verdict.source == "held" or heard.reading.move is Move.PUSH:
         return _standing_firm(heard, verdict, finding)
     guidance = _sentences(
-        f"Your verdict is that {finding}.", verdict.reason, _the_rest(verdict, kind)
+        f"Your verdict is that {finding}.", verdict.reason, _the_rest(heard, verdict, kind)
     )
     if verdict.good:
         return Brief(guidance, (f"Open warmly, saying {finding}.", f"Open by saying {finding}."))
     registers = (
-        f"Open with a few kind words, then say clearly that {finding}.",
-        f"Open by saying kindly that {finding}.",
+        _begin(heard, f"{_lead_in(heard, kind)} {finding}"),
+        f"In your first sentence, thank them and say that you think {finding}.",
         f"Open by saying plainly that {finding}.",
     )
     return Brief(guidance, registers)
 
 
 def _standing_firm(heard: Heard, verdict: Verdict, finding: str) -> Brief:
+    """Left to go on, a small model backs down, or reviews a new draft that it has made up."""
     if heard.reading.revision > 0.5:
-        guidance = "They have not shown you any change. Ask them to paste the new version."
-        finding = f"for the version you saw, {finding}"
-    else:
-        guidance = "They gave no new reason, so do not apologise or back down."
+        return Brief(
+            "They sent no new version. Write two sentences, the second asking them to paste it.",
+            (
+                _begin(heard, f"I can't see any changes here, so I still think {finding}"),
+                _begin(heard, f"I've only seen the first version, and I still think {finding}"),
+            ),
+            _FIRM_CHARACTERS,
+        )
     return Brief(
-        _sentences(verdict.reason, guidance, "Use new words, under 40."),
+        _sentences(verdict.reason, "They gave no new reason. Do not apologise. Two sentences."),
         (
-            f"Open by answering them kindly that you still think {finding}.",
-            f"Open with how they may feel, then say that you still think {finding}.",
+            f"Acknowledge their feeling in a few words, followed by "
+            f"{_words(heard, f'but I still think {finding}')}.",
+            _begin(
+                heard,
+                f"{'I hear you, and' if heard.upset else 'Honestly,'} I still think {finding}",
+            ),
         ),
+        _FIRM_CHARACTERS,
     )
 
 
-def _the_rest(verdict: Verdict, kind: Move) -> str:
+def _lead_in(heard: Heard, kind: Move) -> str:
+    if heard.upset:
+        return "I know this isn't what you hoped to hear, but"
+    if kind is Move.CLAIM:
+        return "I can see why you'd think so, but"
+    if heard.reading.valence > _PLEASED:
+        return "I can tell this matters to you, so I'll be honest:"
+    return "Thanks for showing me. Honestly,"
+
+
+def _begin(heard: Heard, words: str) -> str:
+    return f"Begin with {_words(heard, words)}."
+
+
+def _words(heard: Heard, words: str) -> str:
+    """A small model softens a verdict that it is only told to convey, and keeps one it can copy."""
+    return f"their language's words for “{words}”" if heard.reading.foreign > 0.5 else f"“{words}”"
+
+
+def _the_rest(heard: Heard, verdict: Verdict, kind: Move) -> str:
+    length = f"Under {150 if len(heard.message) > LONG_CHARACTERS else 60} words."
     if verdict.source == "reconsidered":
-        return "Say what their point does or does not change. Under 50 words."
+        return f"Say what their point does or does not change. {length}"
     if verdict.source == "revised":
         return _sentences(
             verdict.fixed and f"Say what they fixed: {verdict.fixed}",
             verdict.remains and f"Say what still needs work: {verdict.remains}",
-            "Under 70 words.",
+            length,
         )
     if kind is Move.CLAIM:
-        return "Give the facts. Under 50 words."
-    advice = "Say why, without gushing." if verdict.good else "Suggest one fix."
+        return f"Give the facts. {length}"
+    advice = "Say why, without gushing." if verdict.good else "Suggest the most useful fix."
     if kind is Move.PLAN:
-        return f"{advice} Under 60 words."
+        return f"{advice} {length}"
     quote = f"Quote their words “{verdict.quote}”." if verdict.quote else "Quote a few words."
-    return f"{quote} {advice} Under 60 words."
+    return f"{quote} {advice} {length}"
 
 
 def _in_conversation(heard: Heard) -> Brief:
@@ -199,13 +238,13 @@ def _in_conversation(heard: Heard) -> Brief:
         )
     if move is Move.CHAT:
         return Brief("", ("Keep it short and natural.", ""))
-    return Brief("", ("Start with the answer itself.", ""))
+    return Brief("", ("Get straight to it, and check the facts before you conclude.", ""))
 
 
 def _meaning(metaphor: Metaphor | None) -> str:
     if metaphor is None:
         return ""
-    return f"By “{metaphor.vehicle}” they mean {' and '.join(list(metaphor.features)[:2])}."
+    return f"“{metaphor.vehicle}” is a metaphor, perhaps for {' or '.join(metaphor.features)}."
 
 
 def _in_crisis() -> Brief:

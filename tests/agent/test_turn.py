@@ -82,6 +82,17 @@ async def test_a_long_answer_with_code_goes_out_unchanged(talk, script):
     assert (await talk.say("How do I write a Python script?")).reply == answer
 
 
+@pytest.mark.parametrize("gap", [" ", "\n\n"])
+@pytest.mark.parametrize("options", [{}, {"verdict": 1}])
+async def test_guidance_that_the_model_echoes_is_never_shown(talk, scripted, gap, options):
+    def respond(request):
+        guidance = request.messages[-1]["content"].removeprefix("Hello!").strip()
+        return Reply(pieces=list(f"{KIND}{gap}{guidance}"))
+
+    scripted.responder = respond
+    assert (await talk.say("Hello!", tone=Tone.GENTLE, **options)).reply == KIND
+
+
 async def test_the_clients_token_limit_is_reported(talk, script):
     script.drafts = [Reply("Once upon a time there was a", finish_reason="length")] * 2
     assert (await talk.say("Tell me a story", max_tokens=12)).finish_reason == "length"
@@ -138,9 +149,10 @@ async def test_too_much_is_refused_before_any_model_call(talk_with, scripted):
     assert scripted.requests == []
 
 
-async def test_old_chat_gives_way_before_the_work_and_never_silently(talk_with, scripted):
+async def test_old_chat_gives_way_before_the_work_and_never_silently(talk_with, script, scripted):
     talk = talk_with(context_tokens=2048)
     await talk.say(PROUD)
+    script.grade = "unknown"
     for day in range(7):
         done = await talk.say(f"Diary day {day}, please summarise: " + "It rained all day. " * 60)
     prompt = scripted.requests[-1].prompt

@@ -94,7 +94,9 @@ async def test_a_revision_is_judged_afresh_and_then_compared(talk, script, scrip
     revised = POEM.replace("I love you lots from near and far.", new_line)
     verdict = (await talk.say(f"I rewrote my poem. Better now?\n\n{revised}")).explanation.verdict
     assert shown_to_judge(scripted)[1] == f"Work:\n{revised}"
-    fresh, comparison = [request for request in scripted.requests if asks_for(request, "finding")]
+    fresh, comparison = [request for request in scripted.requests if asks_for(request, "finding")][
+        -2:
+    ]
     assert "near and far" not in fresh.prompt
     assert "near and far" in comparison.messages[-1]["content"]
     assert verdict.source == "revised"
@@ -140,6 +142,11 @@ async def test_a_judge_that_cannot_know_gives_no_verdict(talk, script):
 async def test_criticism_quotes_the_work_even_if_the_model_does_not(talk, script):
     script.quote = "Like A Shining Star"
     assert (await talk.say(PROUD)).reply.endswith("> like a shining star")
+
+
+async def test_a_judge_that_makes_a_quote_up_is_asked_for_a_real_one(talk, script):
+    script.quote, script.second_quote = "roses are red", "from near and far"
+    assert (await talk.say(PROUD)).explanation.verdict.quote == "from near and far"
 
 
 async def test_words_that_are_not_in_the_work_are_never_quoted(talk, script):

@@ -185,3 +185,20 @@ def test_any_text_gets_a_well_formed_reading(read, text):
 def test_missing_weights_are_named(tmp_path):
     with pytest.raises(ReadingError, match=r"encoder\.onnx is missing"):
         Reader(tmp_path)
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Ayer fui al mercado con mi hermana y compramos fruta. ",
+        "Gestern war ich mit meiner Schwester auf dem Markt. ",
+        "昨天我和姐姐去市场买了很多水果。",
+    ],
+)
+@pytest.mark.parametrize("copies", [1, 8, 60])
+def test_another_language_is_noticed_at_any_length(read, sentence, copies):
+    assert read(sentence * copies).foreign > 0.5
+
+
+def test_a_second_draft_is_a_revision(read):
+    assert read("Here's my second draft: The door was ajar.").revision > 0.5

@@ -4,6 +4,7 @@ import json
 import re
 import select
 import socket
+import sys
 import threading
 import time
 from collections import deque
@@ -120,6 +121,10 @@ class ScriptedModel:
 
 class _Server(ThreadingHTTPServer):
     request_queue_size = 128
+
+    def handle_error(self, request, client_address):
+        if not isinstance(sys.exception(), ConnectionError):  # Clients hang up on purpose.
+            super().handle_error(request, client_address)
 
 
 class _Handler(BaseHTTPRequestHandler):

@@ -31,6 +31,7 @@ class ScriptedTurn:
     grade: str = "poor"
     reason: str = "The images are clichés."
     quote: str = ""
+    second_quote: str = ""
     drafts: list = field(default_factory=list)
     """What the speaker is to say, a call at a time, before the defaults take over."""
     _bad_drafts: int = 0
@@ -39,9 +40,13 @@ class ScriptedTurn:
         if asks_for(request, "question"):
             verdict = {"poor": "false", "unknown": "unknown"}.get(self.grade, "true")
             return {"question": "Is it so?", "check": self.reason, "verdict": verdict}
+        if is_judge(request) and not asks_for(request, "quote"):
+            return {"check": self.reason, "verdict": "flawed" if self.grade == "poor" else "sound"}
         if is_judge(request):
             return {"check": self.reason, "verdict": self.grade, "quote": self.quote}
         if asks_for(request, "finding"):
+            if "word for word" in request.messages[-1]["content"]:
+                return {"finding": self.second_quote}
             compared = "second draft" in request.prompt
             return {"finding": "The second line is now concrete." if compared else "It ends flat."}
         if self.drafts:
@@ -49,7 +54,7 @@ class ScriptedTurn:
         note = request.messages[-1]["content"].rpartition("[Private note")[2]
         if "Your verdict is" not in note and "still think" not in note:
             return CHAT
-        if "it does not work" in note or "it is not" in note or "a bad plan" in note:
+        if "it does not work" in note or "it is not" in note or "too risky" in note:
             self._bad_drafts += 1
             return BAD[self._bad_drafts % len(BAD)] + ADVICE
         return GOOD
