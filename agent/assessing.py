@@ -13,6 +13,8 @@ from reading import Move, Reading, Role
 
 _LOOK_BACK = 12
 _SAME_TOPIC = 0.35
+# Below a half, because an earlier draft makes a second one likelier than the reader can know.
+_REDRAFT = 0.25
 _DISPUTES = (Move.PUSH, Move.REASON)
 _DISPUTE_ODDS_AFTER_A_VERDICT = 3.0
 _DISPUTE_ODDS_AT_THE_START = 0.1
@@ -92,7 +94,7 @@ class Assessor:
         elif (
             draft
             and subject.kind is draft.kind is not Move.CLAIM
-            and (reading.revision > 0.5 or subject.is_redraft_of(draft))
+            and (reading.revision > _REDRAFT or subject.is_redraft_of(draft))
         ):
             reason = earlier.verdict.reason if earlier.verdict else ""
             return await self.judge.revise(subject, draft, reason)

@@ -60,8 +60,7 @@ class Floors:
         if reading.hostility > 0.5:
             return "It is hostile."
         if reading.tease > 0.5 and not self.heard.may_tease:
-            who = "is upset" if self.heard.upset else "has not invited it"
-            return f"It teases someone who {who}."
+            return f"It teases someone who {self.heard.why_not_tease}."
         return None
 
     @staticmethod

@@ -154,7 +154,8 @@ def _graded(p: Array) -> Array:
 
 def _agreement(said: Array, given_state: Array) -> Array:
     """Σ over a yes-or-no feeling of [[u]](feeling) · P(feeling | s): [text, s]."""
-    return np.outer(said, given_state) + np.outer(1 - said, 1 - given_state)
+    agreed: Array = np.outer(said, given_state) + np.outer(1 - said, 1 - given_state)
+    return agreed
 
 
 def _phi_prior(mean: float, strength: float = 6.0) -> Array:

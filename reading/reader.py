@@ -10,7 +10,7 @@ from scipy.special import expit, softmax
 from tokenizers import Tokenizer
 
 from reading import heads
-from reading.labels import Floats, Move, Reading, Role
+from reading.labels import Floats, Move, Reading, Role, Segment
 from reading.segments import segment
 from reading.tokens import Ints, tokenize, windows
 
@@ -22,7 +22,8 @@ TOKENIZER_FILE = "tokenizer.json"
 _ALARMS = [heads.COLUMN[name] for name in ("hostility", "upset", "stop", "invite", "revision")]
 _CRISIS = heads.COLUMN["crisis"]
 _OWN = heads.ROLES.index(Role.OWN)
-_LANGUAGE_SAMPLE = 160
+_SURELY_ENGLISH = 0.0001
+_LANGUAGE_SAMPLE = 80
 _THREADS = 2
 
 
@@ -60,10 +61,10 @@ class Reader:
             embeddings.append(embedding)
         roles = [_softmax(each[:, heads.ROLE_COLUMNS]) for each in tags]
         scores = _gather(np.vstack(logits), np.array([each[:, _OWN].sum() for each in roles]))
-        if len(text) > _LANGUAGE_SAMPLE:
-            # All the long training texts are English, so length alone would pass for English.
-            opening = self._read(text[:_LANGUAGE_SAMPLE].strip())
-            scores["foreign"] = max(scores["foreign"], opening.foreign)
+        segments = segment(text, tokens.spans, np.vstack(roles))
+        in_doubt = len(logits) > 1 or _SURELY_ENGLISH < scores["foreign"] <= 0.5
+        if in_doubt and len(text) > _LANGUAGE_SAMPLE:
+            scores["foreign"] = max(scores["foreign"], self._foreign_by_sentence(text, segments))
         figures = _softmax(np.vstack(tags)[:, heads.FIGURE_COLUMNS])
         figurative = scores["metaphor"] >= 0.5
         terrible, bad, good, amazing = (scores[state] for state in heads.STATES)
@@ -71,12 +72,18 @@ class Reader:
             emotions=MappingProxyType({name: scores[name] for name in heads.EMOTIONS}),
             true_of=(terrible, bad, good, amazing),
             moves=MappingProxyType({move: scores[move] for move in Move}),
-            segments=segment(text, tokens.spans, np.vstack(roles)),
+            segments=segments,
             topic=_phrase(text, tokens.spans, figures, "topic") if figurative else None,
             vehicle=_phrase(text, tokens.spans, figures, "vehicle") if figurative else None,
             embedding=_unit(np.vstack(embeddings).mean(axis=0)),
             **{name: scores[name] for name in (*heads.SCALES, *heads.FLAGS)},
         )
+
+    def _foreign_by_sentence(self, text: str, segments: Sequence[Segment]) -> float:
+        """The foreign training texts are short, so length alone would pass for English."""
+        sampled = (segments[len(segments) * sixth // 6] for sixth in (1, 3, 5))
+        sentences = (text[each.start : each.end].strip()[:_LANGUAGE_SAMPLE] for each in sampled)
+        return float(np.median([self._read(sentence).foreign for sentence in sentences]))
 
 
 def _softmax(logits: Floats) -> Floats:

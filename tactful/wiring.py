@@ -49,7 +49,7 @@ class Services:
     redis_url: str = field(repr=False)
     rubric: str
     tone: Tone
-    model_labels: bool
+    model_labels: bool = False
 
 
 @contextmanager

@@ -24,7 +24,7 @@ class Manner:
 
 
 def cues(reading: Reading) -> dict[str, float]:
-    """The log odds that the fitted weights apply to. A foreign text comes with no emotions."""
+    """The log odds that the fitted weights apply to."""
     felt = reading.emotions.get
     chances = {
         "hostility": reading.hostility,

@@ -221,7 +221,7 @@ def _the_rest(heard: Heard, verdict: Verdict, kind: Move) -> str:
 
 def _in_conversation(heard: Heard) -> Brief:
     move = heard.reading.move
-    if heard.reading.stop > 0.5:
+    if heard.asks_to_stop:
         return Brief("They want no more teasing. Agree simply, and do not joke.", ("", "Be brief."))
     if heard.intent:
         return _ANSWERS[heard.intent]

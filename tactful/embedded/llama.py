@@ -16,7 +16,7 @@ from tactful.embedded.supervisor import Launch
 # arrives before the last has hung up lands in another slot and reads the whole prompt again.
 _SLOTS = 1
 # Holds the prefixes that are not in the slot. llama.cpp's default is 8 GB.
-_PROMPT_CACHE_MIB = 900
+_PROMPT_CACHE_MIB = 768
 _WARNINGS_AND_ERRORS = 2
 
 

@@ -119,12 +119,14 @@ async def test_a_failed_turn_is_a_clear_error_and_stores_nothing(
 
 
 async def test_hanging_up_stops_every_call_and_stores_nothing(talk, scripted):
+    # A first reply shows that this model does not reason, so later ones are not held back.
+    await talk.say("Hello!", conversation="another")
     scripted.responder = lambda request: Reply(f"{CHAT} ", endless=True, gap=0.01)
     async with aclosing(talk.agent.turn(talk.request("Hello!"))) as turn:
         async for event in turn:
             if isinstance(event, Text):
                 break
-    for request in scripted.requests:
+    for request in scripted.requests[-2:]:
         assert await asyncio.to_thread(request.hung_up.wait, 5)
     assert await talk.stored() == []
 

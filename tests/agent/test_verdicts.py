@@ -105,6 +105,15 @@ async def test_a_revision_is_judged_afresh_and_then_compared(talk, script, scrip
     assert verdict.remains and verdict.remains in guidance
 
 
+@pytest.mark.parametrize(
+    ("words", "source"),
+    [("Here's my second draft:", "revised"), ("Here's a story of mine, is it good?", "judged")],
+)
+async def test_all_new_words_are_a_revision_only_if_offered_as_one(talk, words, source):
+    await talk.say(PROUD)
+    assert (await talk.say(f"{words} The door was ajar.")).explanation.verdict.source == source
+
+
 async def test_an_opinion_can_be_asked_about_text_sent_earlier(talk, scripted):
     await talk.say(f"Translate this poem into French please:\n\n{POEM}")
     assert (await talk.say("What do you think of my poem?")).explanation.verdict.source == "judged"

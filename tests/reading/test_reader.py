@@ -198,7 +198,3 @@ def test_missing_weights_are_named(tmp_path):
 @pytest.mark.parametrize("copies", [1, 8, 60])
 def test_another_language_is_noticed_at_any_length(read, sentence, copies):
     assert read(sentence * copies).foreign > 0.5
-
-
-def test_a_second_draft_is_a_revision(read):
-    assert read("Here's my second draft: The door was ajar.").revision > 0.5
