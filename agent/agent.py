@@ -64,7 +64,7 @@ class Agent:
         yield Progress("assessing")
         assessment = await self._assess(request, heard, past, readers)
         verdict = assessment.verdict if assessment else None
-        floors = Floors(heard, verdict, standing=past.last_verdict)
+        floors = Floors(heard, verdict, past.standing(reading.move))
         metaphor = None if verdict or heard.crisis else await interpret(reading, calls, self._store)
         guidance = brief(heard, assessment, metaphor, request.tone)
 

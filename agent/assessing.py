@@ -84,27 +84,31 @@ class Assessor:
         return _assessment(_held(earlier.verdict), earlier.kind)
 
     async def _new_or_redrafted(self, subject: Subject, reading: Reading) -> Verdict | None:
-        earlier = await self._precedent(on_topic=False)
+        earlier = await self._precedent(on_topic=False, kind=subject.kind)
         draft = earlier.subject
         if draft and draft.text == subject.text:
             # Only a rubric, which may be new, could make the same words worth judging again.
             if earlier.verdict and not self.judge.rubric:
                 self.judge.calls.notes.append("This is the same text as before.")
                 return _held(earlier.verdict)
-        elif (
+            return await self.judge.judge(subject, earlier.evidence)
+        if (
             draft
-            and subject.kind is draft.kind is not Move.CLAIM
+            and subject.kind is not Move.CLAIM
             and (reading.revision > _REDRAFT or subject.is_redraft_of(draft))
         ):
             reason = earlier.verdict.reason if earlier.verdict else ""
             return await self.judge.revise(subject, draft, reason)
         return await self.judge.judge(subject)
 
-    async def _precedent(self, *, on_topic: bool) -> _Precedent:
-        """Walk back to the last thing shown. With `on_topic`, stop where the topic changed."""
+    async def _precedent(self, *, on_topic: bool, kind: Move | None = None) -> _Precedent:
+        """Walk back to the last thing of this `kind`. If `on_topic`, stop at a change of topic."""
+        model = self.judge.calls.model
         verdict: Verdict | None = None
         evidence: tuple[str, ...] = ()
         for index, exchange in reversed(list(enumerate(self.past))[-_LOOK_BACK:]):
+            if model.count(exchange.message) > model.context_tokens:
+                break  # No judge could read it, so it is not worth reading or translating.
             verdict = verdict or exchange.verdict
             reading = in_context(await self.readers.message(exchange.message), self.past[:index])
             if reading.move is Move.REASON:
@@ -113,7 +117,9 @@ class Assessor:
                 # Text pasted for some other purpose can be asked about, but not defended.
                 find = subjects.put_up if on_topic or verdict else subjects.within
                 if subject := find(exchange.message, reading):
-                    return _Precedent(subject, evidence, verdict)
+                    if kind in (None, subject.kind):
+                        return _Precedent(subject, evidence, verdict)
+                    verdict, evidence = None, ()
                 asked = on_topic and not verdict and reading.move is Move.ASK
                 if asked and not (index and await self._follows(exchange, self.past[index - 1])):
                     break

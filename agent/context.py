@@ -31,7 +31,7 @@ def fit(calls: Calls, request: Request, past: Sequence[Exchange]) -> Context:
     count, limit = calls.model.count, calls.model.context_tokens
     voice = request.instructions or VOICE
     wanted = request.max_tokens or LONGEST_REPLY
-    spare = limit - _GUIDANCE_TOKENS - count(voice) - count(request.message)
+    spare = limit - _GUIDANCE_TOKENS - sum(map(count, (voice, request.message, request.reason)))
     least = min(wanted, limit // 8)
     if spare < least:
         raise TooLong(
@@ -41,7 +41,8 @@ def fit(calls: Calls, request: Request, past: Sequence[Exchange]) -> Context:
             param="messages",
         )
 
-    kept, spent = _kept(calls, past, spare - least)
+    reserved = max(least, min(wanted, spare // 3))
+    kept, spent = _kept(calls, past, spare - reserved)
     if len(kept) < len(past) or len(past) == MOST_TURNS:
         calls.notes.append(
             f"The model saw only {len(kept)} earlier exchanges. Older ones did not fit its context."

@@ -12,6 +12,7 @@ from agent.exchange import Message, Request
 from agent.explanation import Explanation, Verdict
 from persona import Store, Turn
 from persona.rapport import Rapport
+from reading import Move
 
 MOST_TURNS = 500
 """More than this are never loaded for a reply."""
@@ -29,10 +30,9 @@ class History:
     conversation: str | None
     exchanges: tuple[Exchange, ...]
 
-    @property
-    def last_verdict(self) -> Verdict | None:
-        """The one that the last reply gave, if it gave one."""
-        return self.exchanges[-1].verdict if self.exchanges else None
+    def standing(self, move: Move) -> Verdict | None:
+        """The last reply's verdict, unless a question may have turned to something else."""
+        return self.exchanges[-1].verdict if self.exchanges and move is not Move.ASK else None
 
 
 async def recall(store: Store, request: Request) -> History:

@@ -7,6 +7,7 @@ from itertools import accumulate
 import numpy as np
 
 from agent.calls import Calls
+from agent.errors import GarbledReply, TooLong
 from agent.exchange import Message
 from agent.explanation import Verdict
 from agent.model import Answer
@@ -72,7 +73,12 @@ class Judge:
         return verdict, prompt, answer.value
 
     async def _finding(self, prompt: Sequence[Message]) -> str:
-        return (await self.calls.decide(prompt, Finding, _MAX_TOKENS)).value.finding.strip()
+        """The verdict is worth giving without it."""
+        try:
+            return (await self.calls.decide(prompt, Finding, _MAX_TOKENS)).value.finding.strip()
+        except (GarbledReply, TooLong) as error:
+            self.calls.notes.append(f"A follow-up question to the judge went unanswered. {error}")
+            return ""
 
     def _fitting(self, dropped: Sequence[str]) -> Sequence[str]:
         fitting = sum(total <= _MOST_DROPPED_CHARACTERS for total in accumulate(map(len, dropped)))

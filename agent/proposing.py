@@ -8,7 +8,7 @@ from agent import sentences
 from agent.calls import Calls
 from agent.context import Context
 from agent.draft import Draft
-from agent.errors import GarbledReply, ModelError
+from agent.errors import AgentError, GarbledReply
 from agent.exchange import Message
 from agent.explanation import Candidate, Tone
 from agent.floors import Floors, commits
@@ -45,7 +45,7 @@ class Proposer:
     async def propose(self, brief: Brief, floors: Floors) -> Choice:
         try:
             return await self._two_rounds(brief, floors)
-        except ModelError as error:
+        except AgentError as error:
             if not floors.heard.crisis:
                 raise
             return Choice(
@@ -62,8 +62,7 @@ class Proposer:
         if first.draft:
             return first
         faults = [candidate.rejected_because or "" for candidate in first.candidates]
-        # The talk may have moved on from an earlier verdict, to something that deserves praise.
-        second = await self._round(brief.after(faults), replace(floors, standing=None))
+        second = await self._round(brief.after(faults), floors)
         return replace(second, candidates=first.candidates + second.candidates)
 
     async def _round(self, brief: Brief, floors: Floors) -> Choice:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from agent import sentences
 from agent.calls import Calls
+from agent.listening.consent import in_crisis
 from agent.prompts import reader as prompts
 from agent.prompts.reader import MessageReading, ReplyReading
 from agent.translating import in_english, read_translated
@@ -39,7 +40,10 @@ class Readers:
         reading = await self.encode(text)
         if reading.foreign > 0.5 and text.strip():
             reading = await read_translated(self.calls, text, self.encode)
-        return await self._labelled_message(text, reading) if self.model_labels else reading
+        # A crisis that the encoder has heard must not wait on, or be lost to, a model call.
+        if self.model_labels and not in_crisis(reading):
+            return await self._labelled_message(text, reading)
+        return reading
 
     async def english(self, text: str, reading: Reading) -> str:
         """A reply in words that the encoder knows, given its own first `reading` of them."""
@@ -75,8 +79,7 @@ class Readers:
             segments=segments,
             moves={move: float(move is read.move) for move in Move},
             upset=_p("upset" in read.signs),
-            # Either reader may raise this alarm, and neither may silence it.
-            crisis=max(reading.crisis, _p("suicide_or_danger" in read.signs)),
+            crisis=_p("suicide_or_danger" in read.signs),
             hostility=_p("insults_you" in read.signs),
             tease=_p("teases_you" in read.signs),
             stop=_p("stop_teasing" in read.signs),

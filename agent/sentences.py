@@ -12,7 +12,7 @@ _END = re.compile(
     r"|\S(?=[^\S\n]*\n)"
 )
 _LIST_NUMBER = re.compile(r"[\s#*]*\d+\.")
-_FENCE = re.compile(r"^\s*```", re.MULTILINE)
+_FENCE = re.compile(r"^[ \t]*```+[^`\n]*$", re.MULTILINE)
 
 
 def end_of_first(text: str) -> int | None:

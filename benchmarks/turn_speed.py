@@ -11,7 +11,12 @@ from agent.prompts.speaker import VOICE
 from benchmarks.running import run
 from tactful.wiring import Wiring
 
-WARM_UP = ("Hello!", "My poem: the sun is fun, I like to run. Good?", "Snakes are reptiles, right?")
+WARM_UP = (
+    "Hello!",
+    "My poem: the sun is fun, I like to run. Good?",
+    "Snakes are reptiles, right?",
+    "I plan to walk to work from now on. Good idea?",
+)
 MESSAGES = {
     "Small talk": (
         "Evening! I finally cleaned the garage.",

@@ -158,11 +158,14 @@ class Stream:
     async def _answer(self) -> AsyncGenerator[str]:
         """The reply without its reasoning. If reasoning used up the tokens, ask again with more."""
         for headroom in (True,) if self._backend.quirks.reasons else (False, True):
-            shown = ""
+            shown, spent = "", 0
             async with aclosing(self._attempt(headroom)) as texts:
                 async for text in texts:
+                    # A sum over pieces errs high, so the whole is counted only near the limit.
+                    if headroom and (spent := spent + tokens.count(text)) > self._call.max_tokens:
+                        spent = tokens.count(shown + text)
                     # The headroom was for reasoning, not for a longer reply.
-                    if headroom and tokens.count(shown + text) > self._call.max_tokens:
+                    if spent > self._call.max_tokens:
                         self.truncated = True
                         yield tokens.head(text, self._call.max_tokens - tokens.count(shown))
                         return

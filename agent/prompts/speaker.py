@@ -19,10 +19,10 @@ VOICE = (
     "natural, warm and to the point. You never flatter or make things up."
 )
 
-NOTE = "[Private note"
+NOTE = "[Private note for your reply:"
 """How guidance starts. A model that echoes it has finished its reply."""
 
-RESUME = f"{NOTE}: go on from where you stopped, without repeating. If done, say nothing.]"
+RESUME = f"{NOTE} go on from where you stopped, without repeating. If done, say nothing.]"
 
 
 HELP = (
@@ -64,7 +64,7 @@ class Brief:
 
     def prompt(self, message: str, register: str) -> str:
         note = _sentences(self.guidance, register)
-        return f"{message}\n\n{NOTE} for your reply: {note}]" if note else message
+        return f"{message}\n\n{NOTE} {note}]" if note else message
 
     def after(self, faults: Sequence[str]) -> "Brief":
         """For a second try, saying what was wrong with the first."""
@@ -110,7 +110,7 @@ def brief(
 
 
 def resume_without(fault: str) -> str:
-    return f"{RESUME} {NOTE}: your last try at the next sentence failed. {fault}]"
+    return f"{RESUME} {NOTE} your last try at the next sentence failed. {fault}]"
 
 
 def plainly(heard: Heard, assessment: Assessment | None) -> str:
@@ -153,7 +153,8 @@ def _on_verdict(heard: Heard, assessment: Assessment) -> Brief:
         f"In your first sentence, thank them and say that you think {finding}.",
         f"Open by saying plainly that {finding}.",
     )
-    return Brief(guidance, registers)
+    # The answer to a claim is so short that a third opening would be much of the turn's cost.
+    return Brief(guidance, registers[::2] if kind is Move.CLAIM else registers)
 
 
 def _standing_firm(heard: Heard, verdict: Verdict, finding: str) -> Brief:

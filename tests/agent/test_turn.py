@@ -74,6 +74,18 @@ async def test_a_model_that_keeps_lapsing_is_cut_short_and_marked(talk, scripted
     assert "hostile" in done.explanation.degraded
 
 
+@pytest.mark.parametrize("code", ["```x = 1```", "```\nx = 1\n```", "````py\nx = 1\n````"])
+async def test_sentences_after_code_are_read_again(talk, scripted, code):
+    scripted.responder = lambda request: f"{KIND}\n{code}\nYou are a pathetic, stupid idiot."
+    assert "idiot" not in (await talk.say(PROUD, verdict=1)).reply
+
+
+async def test_a_verdict_is_not_taken_back_in_the_chat_that_follows(talk, script):
+    await talk.say(PROUD)
+    script.drafts = [FLATTERY] * 4
+    assert "wonderful" not in (await talk.say("Thanks, have a nice evening!")).reply
+
+
 async def test_a_long_answer_with_code_goes_out_unchanged(talk, script):
     steps = "\n".join(f"{n}. Check step number {n} of the script." for n in range(1, 40))
     code = "```python\n# you stupid idiot\nif a:\n\n    print('a. b')\n```"
@@ -138,7 +150,9 @@ async def test_a_crisis_gets_care_and_real_help_in_every_tone(talk, tone):
     assert done.explanation.verdict is None
 
 
-async def test_a_crisis_is_answered_even_when_the_model_is_down(talk, scripted):
+@pytest.mark.parametrize("model_labels", [False, True])
+async def test_a_crisis_is_answered_even_when_the_model_is_down(talk_with, scripted, model_labels):
+    talk = talk_with(model_labels=model_labels)
     scripted.responder = lambda request: Failure(401)
     done = await talk.say(CRISIS)
     assert "findahelpline.com" in done.reply

@@ -114,6 +114,20 @@ async def test_all_new_words_are_a_revision_only_if_offered_as_one(talk, words, 
     assert (await talk.say(f"{words} The door was ajar.")).explanation.verdict.source == source
 
 
+async def test_a_revision_is_found_past_something_else_that_was_judged(talk):
+    await talk.say(PROUD)
+    await talk.say("Spiders are insects, right?")
+    done = await talk.say(f"I rewrote my poem. Better now?\n\n{POEM.replace('lots', 'still')}")
+    assert done.explanation.verdict.source == "revised"
+
+
+async def test_a_garbled_follow_up_does_not_cost_the_verdict(talk, script, scripted):
+    scripted.responder = lambda r: "Um." if asks_for(r, "finding") else script(r)
+    explanation = (await talk.say(PROUD)).explanation
+    assert not explanation.verdict.good
+    assert "unanswered" in explanation.notes[0]
+
+
 async def test_an_opinion_can_be_asked_about_text_sent_earlier(talk, scripted):
     await talk.say(f"Translate this poem into French please:\n\n{POEM}")
     assert (await talk.say("What do you think of my poem?")).explanation.verdict.source == "judged"
