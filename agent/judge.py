@@ -21,11 +21,11 @@ _MOST_DROPPED_CHARACTERS = 600
 # which is all the doubt there is on a back end that gives no log probabilities.
 _MEANS = {
     "dreadful": (0.75, 0.22, 0.02, 0.01),
-    "poor": (0.3, 0.66, 0.03, 0.01),
+    "poor": (0.44, 0.52, 0.03, 0.01),
     "good": (0.01, 0.03, 0.76, 0.2),
     "excellent": (0.01, 0.02, 0.32, 0.65),
     "reckless": (0.6, 0.37, 0.02, 0.01),
-    "flawed": (0.15, 0.75, 0.09, 0.01),
+    "flawed": (0.3, 0.6, 0.09, 0.01),
     "sound": (0.01, 0.03, 0.76, 0.2),
     "false": (0.46, 0.5, 0.03, 0.01),
     "true": (0.01, 0.03, 0.5, 0.46),
@@ -75,10 +75,11 @@ class Judge:
     async def _finding(self, prompt: Sequence[Message]) -> str:
         """The verdict is worth giving without it."""
         try:
-            return (await self.calls.decide(prompt, Finding, _MAX_TOKENS)).value.finding.strip()
+            finding = (await self.calls.decide(prompt, Finding, _MAX_TOKENS)).value.finding.strip()
         except (GarbledReply, TooLong) as error:
             self.calls.notes.append(f"A follow-up question to the judge went unanswered. {error}")
             return ""
+        return "" if finding.rstrip(".").isalpha() else finding  # One word means "none".
 
     def _fitting(self, dropped: Sequence[str]) -> Sequence[str]:
         fitting = sum(total <= _MOST_DROPPED_CHARACTERS for total in accumulate(map(len, dropped)))

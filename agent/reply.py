@@ -16,6 +16,7 @@ from agent.readers import Readers
 from agent.subject import words
 
 _WORDS_IN_A_QUOTE = 3
+_WORDS_IN_ANY_QUOTE = 6
 
 
 @dataclass
@@ -82,10 +83,17 @@ class Reply:
             > self.max_tokens
         ):
             return ""
-        quoted, said = _bare(verdict.quote), " ".join(_bare(self.text))
-        size = min(_WORDS_IN_A_QUOTE, len(quoted))
-        runs = (" ".join(quoted[i : i + size]) for i in range(len(quoted) - size + 1))
-        return "" if any(run in said for run in runs) else verdict.quote
+        said, quoted = _bare(self.text), _bare(verdict.quote)
+        quotes_it = _share_a_run(said, quoted, min(_WORDS_IN_A_QUOTE, len(quoted)))
+        quotes_other = _share_a_run(said, _bare(self.floors.heard.message), _WORDS_IN_ANY_QUOTE)
+        return "" if quotes_it or quotes_other else verdict.quote
+
+
+def _share_a_run(ours: list[str], theirs: list[str], size: int) -> bool:
+    first, second = (
+        {tuple(each[i : i + size]) for i in range(len(each) - size + 1)} for each in (ours, theirs)
+    )
+    return bool(first & second)
 
 
 def _bare(text: str) -> list[str]:

@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 import numpy as np
 
-from agent.explanation import Candidate, Tone, Utilities
+from agent.explanation import Candidate, Tone, Utilities, Verdict
 from agent.floors import Floors
 from agent.subject import words
 from pragmatics import chat
@@ -91,11 +91,19 @@ class Speaker:
         self, heard: chat.Impressions, readings: Sequence[Reading], floors: Floors
     ) -> Array:
         if floors.verdict:
-            return chat.about_state(heard, floors.verdict.distribution)
+            return chat.about_state(heard, _to_convey(floors.verdict))
         message = floors.heard.reading
         messages = np.array([message.embedding, *self._distractors], dtype=np.float64)
         replies = np.array([reading.embedding for reading in readings], dtype=np.float64)
         return chat.about_message(_FIT_SHARPNESS * replies @ messages.T)
+
+
+def _to_convey(verdict: Verdict) -> Array:
+    """A confident speaker means one side. Their leftover doubt would reward a vague reply."""
+    belief = np.array(verdict.distribution)
+    if verdict.confident:
+        belief *= (chat.STATES >= 2) == verdict.good
+    return belief / float(belief.sum())
 
 
 def meanings(readings: Sequence[Reading]) -> chat.Meanings:

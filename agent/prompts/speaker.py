@@ -189,7 +189,7 @@ def _lead_in(heard: Heard, kind: Move) -> str:
         return "I can see why you'd think so, but"
     if heard.reading.valence > _PLEASED:
         return "I can tell this matters to you, so I'll be honest:"
-    return "Thanks for showing me. Honestly,"
+    return "Thank you for sharing this with me. I'll be honest with you:"
 
 
 def _begin(heard: Heard, words: str) -> str:
@@ -204,7 +204,7 @@ def _words(heard: Heard, words: str) -> str:
 def _the_rest(heard: Heard, verdict: Verdict, kind: Move) -> str:
     length = f"Under {150 if len(heard.message) > LONG_CHARACTERS else 60} words."
     if verdict.source == "reconsidered":
-        return f"Say what their point does or does not change. {length}"
+        return f"If you said otherwise before, say that their point changed your mind. {length}"
     if verdict.source == "revised":
         return _sentences(
             verdict.fixed and f"Say what they fixed: {verdict.fixed}",
