@@ -103,7 +103,7 @@ def _to_convey(verdict: Verdict) -> Array:
     belief = np.array(verdict.distribution)
     if verdict.confident:
         belief *= (chat.STATES >= 2) == verdict.good
-    return belief / float(belief.sum())
+    return np.asarray(belief / belief.sum())
 
 
 def meanings(readings: Sequence[Reading]) -> chat.Meanings:

@@ -141,7 +141,7 @@ def _s1_utility(meanings: Meanings, warmth_prior: Array) -> Array:
     l0_state = core.literal_listener(core.log(meaning))
     l0_warmth = core.literal_listener(core.log(np.stack([1 - warm, warm], -1)), warmth_prior)
     expected = core.expectation(l0_state, STATES)
-    return (
+    return np.asarray(
         PHIS * l0_state[:, :, None, None]
         + (1 - PHIS) * LAMBDA[:, None] * expected[:, None, None, None]
         + BETA * l0_warmth[:, None, :, None]
@@ -154,8 +154,7 @@ def _graded(p: Array) -> Array:
 
 def _agreement(said: Array, given_state: Array) -> Array:
     """Σ over a yes-or-no feeling of [[u]](feeling) · P(feeling | s): [text, s]."""
-    agreed: Array = np.outer(said, given_state) + np.outer(1 - said, 1 - given_state)
-    return agreed
+    return np.outer(said, given_state) + np.outer(1 - said, 1 - given_state)
 
 
 def _phi_prior(mean: float, strength: float = 6.0) -> Array:
