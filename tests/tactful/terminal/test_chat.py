@@ -4,10 +4,10 @@ import re
 
 import pexpect
 import pytest
-from tests.support.scripted_turn import ScriptedTurn
 
 from tests.support.program import COMMAND, environment, run
 from tests.support.scripted_model import Failure, Reply
+from tests.support.scripted_turn import ScriptedTurn
 
 POEM = "I wrote this poem. Is it good?\n\nThe moon is a spoon\nin June, at noon"
 # The line editor switches bracketed paste on whenever it is ready for a message.
