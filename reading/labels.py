@@ -76,6 +76,11 @@ class Reading:
     vehicle: str | None
     embedding: Floats = field(compare=False, repr=False)
     """Read-only and of unit length, so a dot product is a cosine."""
+    discloses: float = 0.0
+    wants_blunt: float = 0.0
+    wants_gentle: float = 0.0
+    wants_short: float = 0.0
+    wants_detail: float = 0.0
 
     @property
     def verdict(self) -> float:

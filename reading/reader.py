@@ -1,5 +1,6 @@
 """Runs the encoder over a text's windows, and gathers one reading from them."""
 
+import zlib
 from collections.abc import Sequence
 from pathlib import Path
 from types import MappingProxyType
@@ -38,6 +39,8 @@ class Reader:
         for name in (ENCODER_FILE, TOKENIZER_FILE):
             if not (weights / name).is_file():
                 raise ReadingError(f"The reader's file {weights / name} is missing.")
+        self.version = f"{zlib.crc32((weights / ENCODER_FILE).read_bytes()):08x}"
+        """Changes with the weights."""
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = _THREADS
         # A thread that spins while it waits would take a core from the language model.

@@ -1,0 +1,1 @@
+"""The evaluation harness: psychological metrics, scripted users and their reports."""

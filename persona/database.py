@@ -1,0 +1,140 @@
+"""One Redis or a Redis Cluster, and the atomic write that everything kept goes through."""
+
+import asyncio
+import hashlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, Literal, TypeVar
+
+from pydantic import BaseModel, ValidationError
+from redis.asyncio import BlockingConnectionPool, Redis, RedisCluster
+from redis.exceptions import NoScriptError, RedisClusterException, RedisError
+
+from persona.errors import StoreError
+
+Argument = str | bytes | int | float
+Command = tuple[Argument, ...]
+"""A Redis command whose only key comes straight after its name."""
+
+_CONNECTIONS = 50
+
+# ARGV holds each command as its length, its name and its arguments; KEYS holds their keys. The
+# first `conditions` of them must each answer something other than nil or 0. The shebang makes a
+# full Redis refuse the whole script, not stop half way.
+_WRITE = """#!lua
+local conditions, at = tonumber(ARGV[1]), 2
+for i, key in ipairs(KEYS) do
+  local size = tonumber(ARGV[at])
+  local answer = redis.call(ARGV[at + 1], key, unpack(ARGV, at + 2, at + size))
+  if i <= conditions and (not answer or answer == 0) then return 0 end
+  at = at + size + 1
+end
+return 1
+"""
+
+
+class Record(BaseModel, frozen=True):
+    """Anything stored as JSON."""
+
+    format: Literal[1] = 1
+
+
+R = TypeVar("R", bound=BaseModel)
+
+
+class Database:
+    """Answers are bytes. The keys of one call must share a hash tag, as a person's do."""
+
+    def __init__(self, url: str) -> None:
+        try:
+            # The default pool fails commands under load where this one makes them wait.
+            pool = BlockingConnectionPool.from_url(url, max_connections=_CONNECTIONS, protocol=2)
+        except ValueError as error:
+            raise StoreError(f"The Redis URL is not valid: {error}") from None
+        self._url = url
+        self._node = Redis.from_pool(pool)
+        self._client: Any = None
+        self._connecting = asyncio.Lock()
+        # A cluster's own pools fail when they are full.
+        self._room = asyncio.Semaphore(_CONNECTIONS)
+
+    async def run(self, *command: Argument) -> Any:
+        """One command, answered in redis-py's shapes for RESP2."""
+        with reported():
+            client = await self._connected()
+            async with self._room:
+                return await client.execute_command(*command)
+
+    async def run_all(self, commands: Sequence[Command]) -> list[Any]:
+        """Several commands in one round trip, which is not atomic. Any keys will do."""
+        with reported():
+            client = await self._connected()
+            async with self._room, client.pipeline(transaction=False) as pipeline:
+                for command in commands:
+                    pipeline.execute_command(*command)
+                return list(await pipeline.execute())
+
+    async def script(self, source: str, keys: Sequence[str], *arguments: Argument) -> Any:
+        name = hashlib.sha1(source.encode(), usedforsecurity=False).hexdigest()
+        with reported():
+            client = await self._connected()
+            async with self._room:
+                try:
+                    return await client.evalsha(name, len(keys), *keys, *arguments)
+                except NoScriptError:
+                    return await client.eval(source, len(keys), *keys, *arguments)
+
+    async def write(self, commands: Sequence[Command], *, only_if: Sequence[Command] = ()) -> bool:
+        """Run all the commands at once, or none of them if a condition answers nil or 0.
+
+        A command may have a few thousand arguments at most.
+        """
+        every = [*only_if, *commands]
+        if not every:
+            return True
+        arguments = [part for name, _, *rest in every for part in (len(rest) + 1, name, *rest)]
+        keys = [str(command[1]) for command in every]
+        return bool(await self.script(_WRITE, keys, len(only_if), *arguments))
+
+    async def records(self, kind: type[R], keys: Sequence[str]) -> list[R | None]:
+        stored = await self.run("MGET", *keys) if keys else []
+        return [parse(kind, record) if record else None for record in stored]
+
+    async def ping(self) -> None:
+        await self.run("PING")
+
+    async def aclose(self) -> None:
+        if self._client not in (None, self._node):
+            await self._client.aclose()
+        await self._node.aclose()
+
+    async def _connected(self) -> Any:
+        """The server says whether it is part of a cluster, so no setting has to."""
+        if self._client is None:
+            async with self._connecting:
+                if self._client is None:
+                    clustered = (await self._node.info("cluster")).get("cluster_enabled")
+                    self._client = (
+                        RedisCluster.from_url(self._url, protocol=2) if clustered else self._node
+                    )
+        return self._client
+
+
+def parse(kind: type[R], stored: str | bytes) -> R:
+    with reported():
+        return kind.model_validate_json(stored)
+
+
+@contextmanager
+def reported() -> Iterator[None]:
+    """Errors are not chained: Redis and pydantic both repeat the stored text in theirs."""
+    try:
+        yield
+    except (RedisError, RedisClusterException) as error:
+        # In a pipeline, redis-py puts the failed command before the cause.
+        cause = str(error).rpartition("caused error: ")[2]
+        raise StoreError(f"Redis is not usable: {cause}") from None
+    except ValidationError:
+        raise StoreError(
+            "A stored record is damaged, or was written by a newer Tactful. It was left as it is."
+        ) from None
