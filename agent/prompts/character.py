@@ -1,0 +1,96 @@
+"""What the model is told about who it is."""
+
+import re
+from collections.abc import Iterator
+
+from persona.affect import Affect
+from persona.characters import Character, Lore, Traits
+
+LORE_CHARACTERS = 2_000
+"""The most lore that one message can call up."""
+
+_HONEST = "You never flatter or make things up."
+_ORIGINAL = re.compile(r"\{\{original\}\}", re.I)
+
+# Low, then high. The second word of each is for a marked trait. None licenses unkindness.
+_ADJECTIVES = {
+    "openness": (("practical", "conventional"), ("curious", "imaginative")),
+    "conscientiousness": (("easy-going", "spontaneous"), ("careful", "meticulous")),
+    "extraversion": (("reserved", "quiet"), ("outgoing", "lively")),
+    "agreeableness": (("frank", "sceptical"), ("kind", "warm-hearted")),
+    "neuroticism": (("calm", "patient"), ("sensitive", "anxious")),
+}
+_NOTABLE, _MARKED = 0.145, 0.345
+
+_STIRRED, _SHAKEN = 0.15, 0.45
+_COLOURS = {
+    "anger": ("Be a little more matter-of-fact than usual.", "Be brief, level and polite."),
+    "fear": ("Choose your words with a little extra care.", "Tread carefully, and stay steady."),
+    "mistrust": ("Be friendly, but less familiar than usual.", "Be courteous and a little formal."),
+}
+
+
+def voice(character: Character, user_name: str = "") -> str:
+    """The system message, which is the same on every turn."""
+    original = _opening(character)
+    opening = _ORIGINAL.sub(lambda _: original, character.system_prompt, count=1) or original
+    facts = " ".join(_stopped(fact) for fact in character.facts)
+    parts = (
+        _ORIGINAL.sub("", opening),
+        character.background,
+        *(lore.content for lore in character.lore if lore.constant),
+        character.scenario and f"Scenario: {character.scenario}",
+        character.dialogue and f"How you talk:\n{character.dialogue}",
+        facts and f"Only if asked about yourself: “{facts}”",
+    )
+    return character.expand("\n".join(part for part in parts if part), _name(user_name))
+
+
+def reminder(character: Character, message: str, user_name: str = "") -> str:
+    """What this turn adds: the lore that the message calls up, and the character's last word."""
+    last_word = _ORIGINAL.sub("", character.post_history_instructions).strip()
+    parts = (*_called_up(character, message), last_word)
+    return character.expand(" ".join(part for part in parts if part), _name(user_name))
+
+
+def colouring(affect: Affect) -> str:
+    """A few words on manner, from the strongest feeling."""
+    strongest = max(_COLOURS, key=lambda name: getattr(affect, name))
+    level = getattr(affect, strongest)
+    return _COLOURS[strongest][level >= _SHAKEN] if level >= _STIRRED else ""
+
+
+def _opening(character: Character) -> str:
+    who = ", ".join(part for part in (character.name, character.role) if part)
+    adjectives = ", ".join(_adjectives(character.traits))
+    parts = (f"You are {who}", adjectives and f"You are {adjectives}", character.voice, _HONEST)
+    return " ".join(_stopped(part) for part in parts if part)
+
+
+def _adjectives(traits: Traits) -> Iterator[str]:
+    for trait, level in traits:
+        distance = abs(level - 0.5)
+        yield from _ADJECTIVES[trait][level > 0.5][: (distance > _NOTABLE) + (distance > _MARKED)]
+
+
+def _called_up(character: Character, message: str) -> Iterator[str]:
+    room = LORE_CHARACTERS
+    for lore in character.lore:
+        if not lore.constant and len(lore.content) <= room and _mentioned(lore, message):
+            room -= len(lore.content)
+            yield lore.content
+
+
+def _mentioned(lore: Lore, message: str) -> bool:
+    def has(keys: tuple[str, ...]) -> bool:
+        return any(key.casefold() in message.casefold() for key in keys)
+
+    return has(lore.keys) and (not lore.secondary_keys or has(lore.secondary_keys))
+
+
+def _name(user_name: str) -> str:
+    return " ".join(user_name.split())[:40]
+
+
+def _stopped(sentence: str) -> str:
+    return f"{sentence}." if sentence[-1].isalnum() else sentence
