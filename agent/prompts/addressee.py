@@ -1,0 +1,29 @@
+"""How to speak to this person. It describes the reply and never them, so it is safe if echoed."""
+
+from collections.abc import Mapping
+
+_REMARKABLE = 0.2
+_MOST = 3
+
+# For a low value, and for a high one.
+_ADVICE = {
+    "wordiness": ("Keep it brief.", "Give a full answer, with detail."),
+    "formality": ("Use casual, everyday words.", "Use a formal register, without slang."),
+    "directness": ("Lead in gently, but stay clear.", "Get straight to the point."),
+    "openness": ("Stay concrete and practical.", "Offer a fresh angle where it fits."),
+    "conscientiousness": ("Suggest one easy step, not a plan.", "Be orderly and precise."),
+    "extraversion": ("Keep it low-key, with little small talk.", "Be lively and conversational."),
+    "agreeableness": ("Give reasons and skip the pleasantries.", "Be warm and cooperative."),
+    "neuroticism": ("Skip the reassurance.", "Sound calm and steady."),
+}
+
+
+def addressing(traits: Mapping[str, float]) -> str:
+    """A few words for the traits that stand out most, or none. Values run from 0 to 1."""
+    standing_out = {name: abs(traits[name] - 0.5) for name in _ADVICE if name in traits}
+    most = sorted(standing_out, key=standing_out.__getitem__, reverse=True)[:_MOST]
+    return " ".join(
+        advice[traits[name] > 0.5]
+        for name, advice in _ADVICE.items()
+        if name in most and round(standing_out[name], 3) >= _REMARKABLE
+    )
