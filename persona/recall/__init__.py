@@ -1,0 +1,1 @@
+"""Finding earlier messages: their keywords, an index of them, and how they are ranked."""
