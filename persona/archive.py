@@ -11,7 +11,7 @@ from persona.person import Person
 from persona.recall.cache import IndexCache
 from persona.recall.entry import Entry, Found
 from persona.recall.index import Index, quantised
-from persona.recall.ranking import rank
+from persona.recall.ranking import Ranker
 from persona.recall.shelf import Shelf, pages
 from reading.embedder import Embedder
 
@@ -32,6 +32,7 @@ class Archive:
     ) -> None:
         self._database = database
         self._embedder = embedder
+        self._ranker = Ranker(embedder)
         self._cache = IndexCache(embedder.dimensions, cache_bytes)
         self._rebuilds: dict[Person, asyncio.Task[None]] = {}
         self._rebuilding = asyncio.Lock()
@@ -49,6 +50,10 @@ class Archive:
     def keys(self, person: Person) -> list[str]:
         """Every key that may be used. Delete them in one write to erase the person."""
         return self._shelf(person).keys
+
+    @property
+    def cached_bytes(self) -> int:
+        return self._cache.size
 
     def release(self, person: Person) -> None:
         """Free this worker's index of someone erased, which could never be used again."""
@@ -86,7 +91,7 @@ class Archive:
         """The best `k` at most, best first, of those that may be repeated to `audience`."""
         if k <= 0 or not query.strip() or not (index := await self._index(person)):
             return []
-        hits = await asyncio.to_thread(rank, index, self._embedder, query, k, audience, skip)
+        hits = await asyncio.to_thread(self._ranker.best, index, query, k, audience, skip)
         # The text comes from Redis, so what was erased or replaced a moment ago stays gone.
         entries = await self.get(person, [hit.id for hit in hits])
         return [

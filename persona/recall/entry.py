@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from pydantic import FiniteFloat
+
 from persona.audience import PRIVATE
 from persona.database import Record
 
@@ -11,7 +13,7 @@ class Entry(Record, frozen=True):
     id: str
     role: Literal["user", "assistant"]
     content: str
-    time: float
+    time: FiniteFloat
     """Seconds since the epoch."""
     conversation: str | None = None
     audience: str = PRIVATE

@@ -1,11 +1,11 @@
 """What a worker knows of one person's messages: vectors and hashed keywords, but no text."""
 
+import re
 import sys
 import zlib
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, fields
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from persona.recall.entry import Entry
 from persona.recall.keywords import keywords
+from persona.recall.names import clues
 from reading.labels import Floats
 
 Rows = NDArray[np.intp]
@@ -24,6 +25,8 @@ _KEYWORD_SHIFT, _ROW_SHIFT = 32, 8
 _ROW_MASK, _COUNT_MASK = 0xFFFFFF, 0xFF
 # So many vectors, as floats, stay in the processor's cache.
 _BLOCK = 256
+_QUESTION = re.compile("[?？؟]")
+_TAIL = 120
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,7 @@ class Columns:
     time: NDArray[np.float64]
     by_user: Mask
     asks: Mask
+    """Whether there is a question at or near its end."""
     audience: NDArray[np.object_]
     conversation: NDArray[np.int64]
     length: Floats
@@ -64,9 +68,11 @@ class Index:
 
     columns: Columns
     postings: NDArray[np.uint64]
+    by_conversation: Rows
+    """The rows of one conversation after another, each from first to last."""
 
-    @classmethod
-    def of(cls, messages: Sequence[Stored], dimensions: int) -> "Index":
+    @staticmethod
+    def of(messages: Sequence[Stored], dimensions: int) -> "Index":
         entries = [each.entry for each in messages]
         words = [keywords(entry.content) for entry in entries]
         packed = b"".join(each.vector or bytes(dimensions) for each in messages)
@@ -78,7 +84,9 @@ class Index:
             place=np.array([each.place for each in messages], dtype=np.float64),
             time=np.array([entry.time for entry in entries], dtype=np.float64),
             by_user=np.array([entry.role == "user" for entry in entries], dtype=bool),
-            asks=np.array(["?" in entry.content for entry in entries], dtype=bool),
+            asks=np.array(
+                [bool(_QUESTION.search(entry.content[-_TAIL:])) for entry in entries], dtype=bool
+            ),
             audience=np.array([entry.audience for entry in entries], dtype=object),
             conversation=np.array([hash(entry.conversation) for entry in entries], dtype=np.int64),
             length=np.array([len(each) for each in words], dtype=np.float32),
@@ -91,13 +99,13 @@ class Index:
         )
         postings = [
             _code(word) | row << _ROW_SHIFT | min(count, _COUNT_MASK)
-            for row, each in enumerate(words)
-            for word, count in Counter(each).items()
+            for row, entry in enumerate(entries)
+            for word, count in Counter(words[row] + clues(entry)).items()
         ]
-        return cls(columns, np.sort(np.array(postings, dtype=np.uint64)))
+        return _index(columns, np.sort(np.array(postings, dtype=np.uint64)))
 
-    @classmethod
-    def joined(cls, parts: Sequence["Index"]) -> "Index":
+    @staticmethod
+    def joined(parts: Sequence["Index"]) -> "Index":
         starts = np.cumsum([0, *map(len, parts)]).tolist()
         postings = np.concatenate(
             [part.postings + (at << _ROW_SHIFT) for part, at in zip(parts, starts, strict=False)]
@@ -105,7 +113,7 @@ class Index:
         # The stable sort merges runs that are already in order.
         postings.sort(kind="stable")
         columns = zip(*(part.columns.each() for part in parts), strict=True)
-        return cls(Columns(*map(np.concatenate, columns)), postings)
+        return _index(Columns(*map(np.concatenate, columns)), postings)
 
     def without(self, ids: Collection[str]) -> "Index":
         kept = ~self.among(ids)
@@ -114,21 +122,16 @@ class Index:
         rows = _rows(self.postings)
         shifts = np.cumsum(~kept).astype(np.uint64) << _ROW_SHIFT
         postings = (self.postings - shifts[rows])[kept[rows]]
-        return Index(Columns(*(column[kept] for column in self.columns.each())), postings)
+        return _index(Columns(*(column[kept] for column in self.columns.each())), postings)
 
     def __len__(self) -> int:
         return len(self.columns.id)
 
-    @cached_property
+    @property
     def size(self) -> int:
         """In bytes."""
-        arrays = [*self.columns.each(), self.postings, self.order]
+        arrays = [*self.columns.each(), self.postings, self.by_conversation]
         return sum(array.nbytes for array in arrays) + int(self.columns.size.sum())
-
-    @cached_property
-    def order(self) -> Rows:
-        """The rows from first to last."""
-        return np.argsort(self.columns.place, kind="stable")
 
     def among(self, ids: Collection[str]) -> Mask:
         wanted = set(ids)
@@ -138,8 +141,8 @@ class Index:
 
     def unembedded(self) -> list[str]:
         """The ids whose vectors must be rebuilt, newest first."""
-        newest = self.order[::-1]
-        return list(self.columns.id[newest[self.columns.scale[newest] == 0]])
+        rows = np.flatnonzero(self.columns.scale == 0)
+        return list(self.columns.id[rows[np.argsort(-self.columns.place[rows])]])
 
     def occurrences(self, word: str) -> tuple[Rows, Floats]:
         """The rows that have a keyword, and how often each does."""
@@ -149,17 +152,22 @@ class Index:
         postings = self.postings[first:last]
         return _rows(postings), (postings & _COUNT_MASK).astype(np.float32)
 
-    def cosines(self, unit: Floats) -> Floats:
-        products = np.empty(len(self), dtype=np.float32)
+    def cosines(self, queries: Floats) -> Floats:
+        """One row a query: its product with each message's unit vector."""
+        products = np.empty((len(queries), len(self)), dtype=np.float32)
         for at in range(0, len(self), _BLOCK):
             block = self.columns.vector[at : at + _BLOCK]
-            products[at : at + _BLOCK] = block.astype(np.float32) @ unit
+            products[:, at : at + _BLOCK] = np.matvec(block.astype(np.float32), queries)
         return products * self.columns.scale
 
 
 def quantised(vector: Floats) -> bytes:
     """One byte a dimension. Only the direction matters, so the scale is not kept."""
     return bytes(np.rint(vector * (127 / np.abs(vector).max())).astype(np.int8).tobytes())
+
+
+def _index(columns: Columns, postings: NDArray[np.uint64]) -> Index:
+    return Index(columns, postings, np.lexsort((columns.place, columns.conversation)))
 
 
 def _code(word: str) -> int:
