@@ -2,14 +2,20 @@
 
 import re
 from collections.abc import Iterator
+from typing import Literal
 
+from pydantic import BaseModel
+
+from agent.exchange import Message
+from agent.prompts import by_example
 from persona.affect import Affect
 from persona.characters import Character, Lore, Traits
 
 LORE_CHARACTERS = 2_000
-"""The most lore that one message can call up."""
+"""A message calls up no more lore once it has this much."""
 
 _HONEST = "You never flatter or make things up."
+_SPACED = r"[^\W\u0e00-\U0010ffff]"
 _ORIGINAL = re.compile(r"\{\{original\}\}", re.I)
 
 # Low, then high. The second word of each is for a marked trait. None licenses unkindness.
@@ -28,6 +34,10 @@ _COLOURS = {
     "fear": ("Choose your words with a little extra care.", "Tread carefully, and stay steady."),
     "mistrust": ("Be friendly, but less familiar than usual.", "Be courteous and a little formal."),
 }
+
+
+class Consistency(BaseModel):
+    relation: Literal["agrees", "unrelated", "contradicts"]
 
 
 def voice(character: Character, user_name: str = "") -> str:
@@ -60,10 +70,37 @@ def colouring(affect: Affect) -> str:
     return _COLOURS[strongest][level >= _SHAKEN] if level >= _STIRRED else ""
 
 
+def consistency(fact: str, sentence: str) -> list[Message]:
+    return [*_CONSISTENCY, Message("user", _pair(fact, sentence))]
+
+
+def _pair(fact: str, sentence: str) -> str:
+    return f"A: {fact}\nB: {sentence}"
+
+
+_CONSISTENCY = by_example(
+    "One speaker said A, then B. Does B contradict A? Answer in JSON.",
+    [
+        (_pair(fact, sentence), Consistency.model_validate({"relation": relation}))
+        for fact, sentence, relation in (
+            ("I love jazz.", "I like folk too.", "unrelated"),
+            ("I cannot drive.", "I drove here.", "contradicts"),
+            ("I have no garden.", "I've never grown roses.", "agrees"),
+            ("My name is Ann.", "I'm Kim.", "contradicts"),
+        )
+    ],
+)
+
+
 def _opening(character: Character) -> str:
     who = ", ".join(part for part in (character.name, character.role) if part)
     adjectives = ", ".join(_adjectives(character.traits))
-    parts = (f"You are {who}", adjectives and f"You are {adjectives}", character.voice, _HONEST)
+    parts = (
+        f"You are {who}",
+        adjectives and f"You are {adjectives}",
+        character.voice,
+        _HONEST,
+    )
     return " ".join(_stopped(part) for part in parts if part)
 
 
@@ -74,18 +111,21 @@ def _adjectives(traits: Traits) -> Iterator[str]:
 
 
 def _called_up(character: Character, message: str) -> Iterator[str]:
-    room = LORE_CHARACTERS
+    room, folded = LORE_CHARACTERS, message.casefold()
     for lore in character.lore:
-        if not lore.constant and len(lore.content) <= room and _mentioned(lore, message):
-            room -= len(lore.content)
-            yield lore.content
+        if room > 0 and not lore.constant:
+            text = message if lore.case_sensitive else folded
+            groups = (lore.keys, lore.secondary_keys) if lore.secondary_keys else (lore.keys,)
+            if all(any(_mentions(text, key, lore) for key in keys) for keys in groups):
+                room -= len(lore.content)
+                yield lore.content
 
 
-def _mentioned(lore: Lore, message: str) -> bool:
-    def has(keys: tuple[str, ...]) -> bool:
-        return any(key.casefold() in message.casefold() for key in keys)
-
-    return has(lore.keys) and (not lore.secondary_keys or has(lore.secondary_keys))
+def _mentions(text: str, key: str, lore: Lore) -> bool:
+    """As a whole word or its plural, in scripts that put spaces between words."""
+    key = key if lore.case_sensitive else key.casefold()
+    whole = rf"(?<!{_SPACED}){re.escape(key)}(?:e?s)?(?!{_SPACED})"
+    return key in text and bool(re.search(whole, text))
 
 
 def _name(user_name: str) -> str:

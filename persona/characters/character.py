@@ -1,9 +1,16 @@
 """A character, however it was written down."""
 
 import re
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    model_validator,
+)
 
 from persona.affect import Temperament
 
@@ -11,6 +18,8 @@ LONGEST_LINE = 500
 LONGEST_TEXT = 20_000
 MOST_LINES = 64
 MOST_LORE = 1_000
+
+AN_AI = "I am an AI, with no body, family, pets, job or past."
 
 Line = Annotated[str, StringConstraints(min_length=1, max_length=LONGEST_LINE)]
 Lines = Annotated[tuple[Line, ...], Field(max_length=MOST_LINES)]
@@ -64,10 +73,14 @@ class Character(BaseModel):
 
     id: str
     name: Annotated[str, StringConstraints(min_length=1, max_length=100)]
+    nickname: Annotated[str, StringConstraints(max_length=100)] = ""
+    """If there is one, `{{char}}` stands for it."""
     description: Annotated[str, StringConstraints(max_length=LONGEST_LINE)] = ""
     """One line for a picker. The model never sees it."""
     role: Annotated[str, StringConstraints(max_length=LONGEST_LINE)] = ""
     """Follows the name: "an AI tutor"."""
+    ai: bool = False
+    """Whether it holds to `AN_AI`. A character from fiction may have a life."""
     facts: Lines = ()
     """In the first person."""
     traits: Traits = Traits()
@@ -87,12 +100,21 @@ class Character(BaseModel):
     post_history_instructions: Text = ""
     lore: Annotated[tuple[Lore, ...], Field(max_length=MOST_LORE)] = ()
 
+    @model_validator(mode="after")
+    def _constant_lore_is_bounded(self) -> Self:
+        if sum(len(lore.content) for lore in self.lore if lore.constant) > LONGEST_TEXT:
+            raise CharacterError(
+                f"lore: its constant entries hold over {LONGEST_TEXT:,} characters, all sent on "
+                "every turn. Give some of them keys instead."
+            )
+        return self
+
     def expand(self, text: str, user_name: str = "") -> str:
         """In one pass, so that a name which looks like a macro stays a name."""
 
         def filled(macro: re.Match[str]) -> str:
             if macro[1] or macro[3]:
-                return self.name
+                return self.nickname or self.name
             return (user_name or "the user") if macro[2] or macro[4] else ""
 
         return _MACRO.sub(filled, text)

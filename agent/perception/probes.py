@@ -1,0 +1,50 @@
+"""Three logistic regressions over a text's embedding, words and word pairs.
+
+The embedding knows that a beagle is a pet, and the words know whose it is.
+`python -m training.perception` fits them.
+"""
+
+import re
+from collections.abc import Mapping
+from itertools import pairwise
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel
+from scipy.special import expit
+
+from reading.labels import Floats
+
+WEIGHTS = Path(__file__).with_name("probes.json")
+
+_WORD = re.compile(r"\w+")
+_MOST_CHARACTERS = 400
+
+
+class Probe(BaseModel, frozen=True):
+    bias: float
+    embedding: tuple[float, ...]
+    terms: Mapping[str, float]
+
+    def __call__(self, text: str, embedding: Floats) -> float:
+        worded = sum(self.terms.get(term, 0) for term in terms(text))
+        return float(expit(self.bias + embedding @ self.embedding + worded))
+
+
+class Probes(BaseModel, frozen=True):
+    format: Literal[1] = 1
+    personal: Probe
+    """The sentence says who its speaker is, or what they have, like or can do."""
+    human: Probe
+    """The sentence gives its speaker a body, a family, a job or a past."""
+    draft: Probe
+    """The message asks for words in a voice that is not the character's: a letter, a story."""
+
+
+def load_probes() -> Probes:
+    return Probes.model_validate_json(WEIGHTS.read_bytes())
+
+
+def terms(text: str) -> list[str]:
+    words = _WORD.findall(text[:_MOST_CHARACTERS].casefold())
+    return sorted({*words, *map(" ".join, pairwise(["^", *words]))})

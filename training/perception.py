@@ -1,0 +1,99 @@
+"""Fits the probes that notice a reply's claims about its speaker. It needs no PyTorch.
+
+python -m training.perception DATA_DIR
+"""
+
+import json
+import sys
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from random import Random
+
+import numpy as np
+from scipy import sparse
+from scipy.optimize import minimize
+from scipy.special import expit
+
+from agent import sentences
+from agent.perception.probes import WEIGHTS, Probe, Probes, terms
+from pragmatics.core import Array
+from reading import Reader
+from reading.labels import Floats
+
+EXAMPLES = Path(__file__).with_name("perception_examples")
+READER_EXAMPLES = Path(__file__).with_name("examples")
+
+_EMBEDDING_GAIN = 3.0
+_PENALTY = 0.3
+_SAMPLED = 1_200
+# Texts that were labelled for another purpose, a few of which are on the wrong side.
+_PRESUMED = 0.3
+
+Labelled = list[tuple[str, bool, float]]
+"""Each text, its label and its weight."""
+
+
+def datasets(data_dir: Path) -> dict[str, Labelled]:
+    life, own, other, drafts = (
+        (EXAMPLES / f"{name}.txt").read_text().splitlines()
+        for name in ("life", "self", "other", "drafts")
+    )
+    rows = map(json.loads, (data_dir / "personachat/dev.jsonl").read_text().splitlines())
+    personas = sorted({fact for row in rows for fact in row["persona"]})
+    impersonal = _as(other, False) + _as(_sampled("replies-*.jsonl"), False, _PRESUMED)
+    questions = (EXAMPLES / "questions.txt").read_text().splitlines()
+    return {
+        "personal": _as(life + own, True) + _as(personas, True, _PRESUMED) + impersonal,
+        "human": _as(life, True, 1.5) + _as(own, False) + impersonal,
+        "draft": _as(drafts, True, 3)
+        + _as(questions, False)
+        + _as(_sampled("messages-[tsc]*.jsonl"), False, _PRESUMED),
+    }
+
+
+def fit(examples: Labelled, embeddings: Mapping[str, Floats]) -> Probe:
+    texts, labels, weights = (list(column) for column in zip(*examples, strict=True))
+    counts = Counter(term for text in texts for term in terms(text))
+    column = {term: i for i, term in enumerate(sorted(t for t, n in counts.items() if n > 1))}
+    worded = sparse.lil_array((len(texts), len(column)))
+    for row, text in enumerate(texts):
+        worded[row, [column[term] for term in terms(text) if term in column]] = 1
+    embedded = _EMBEDDING_GAIN * np.array([embeddings[text] for text in texts], dtype=np.float64)
+    x = sparse.hstack([worded, sparse.csr_array(embedded), np.ones((len(texts), 1))]).tocsr()
+    y, weight = np.array(labels, dtype=np.float64), np.array(weights)
+
+    def loss(w: Array) -> tuple[float, Array]:
+        z = x @ w
+        value = weight @ (np.logaddexp(0, z) - y * z) + _PENALTY * w @ w / 2
+        return value, x.T @ (weight * (expit(z) - y)) + _PENALTY * w
+
+    w = minimize(loss, np.zeros(x.shape[1]), jac=True, method="L-BFGS-B").x
+    return Probe(
+        bias=round(w[-1], 2),
+        embedding=tuple((_EMBEDDING_GAIN * w[len(column) : -1]).round(2)),
+        terms={term: round(w[i], 2) for term, i in column.items() if abs(w[i]) >= 0.03},
+    )
+
+
+def _as(texts: Sequence[str], label: bool, weight: float = 1) -> Labelled:
+    return [(text, label, weight) for text in texts]
+
+
+def _sampled(pattern: str) -> list[str]:
+    lines = [line for p in READER_EXAMPLES.glob(pattern) for line in p.read_text().splitlines()]
+    texts = (json.loads(line).get("text", "") for line in lines)
+    found = sorted({each.strip() for text in texts for each in sentences.split(text)} - {""})
+    return Random(0).sample(found, _SAMPLED)
+
+
+def main(data_dir: Path) -> None:
+    sets = datasets(data_dir)
+    texts = sorted({text for examples in sets.values() for text, _, _ in examples})
+    embeddings = {t: each.embedding for t, each in zip(texts, Reader().read(texts), strict=True)}
+    probes = Probes.model_validate({name: fit(each, embeddings) for name, each in sets.items()})
+    WEIGHTS.write_text(probes.model_dump_json() + "\n")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
