@@ -24,6 +24,8 @@ _GRAMMAR = """
     our you your he him his she her it its they them their s t m d re ve ll don didn
 """
 _FUNCTION_WORDS = frozenset(_GRAMMAR.split())
+# Japanese writes its grammar in this script, though a few nouns too.
+_HIRAGANA = re.compile("[\u3041-\u3096]")
 
 
 def keywords(text: str) -> list[str]:
@@ -31,8 +33,9 @@ def keywords(text: str) -> list[str]:
 
 
 def content_keywords(text: str) -> list[str]:
-    """The distinct keywords, in order, that are more than English grammar."""
+    """The distinct keywords, in order, that are more than grammar."""
     words = [word for word in _words(text) if word not in _FUNCTION_WORDS]
+    words = [word for word in words if not _HIRAGANA.search(word)] or words
     return list(dict.fromkeys(_stems(words)))
 
 

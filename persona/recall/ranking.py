@@ -70,7 +70,7 @@ class Ranker:
             "date": _dated(query, index)[view.rows],
         }
         scores = np.sum([_WEIGHTS[name] * values for name, values in evidence.items()], axis=0)
-        worthwhile = relevant(view, query, closeness, coverage)
+        worthwhile = relevant(view, query, closeness, coverage) & substance.any()
         # Of messages that score the same, the newest comes first.
         order = np.lexsort((-index.columns.place[view.rows], -scores))
         best = order[~index.among(skip)[view.rows[order]]][:k]

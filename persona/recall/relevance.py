@@ -26,6 +26,8 @@ _OTHER_LANGUAGES = (
 _MOSTLY_SMALL_TALK = 0.5
 _KEYWORD_SHARE = 0.25
 _THRESHOLD = 0.28
+# Enough without the vector, which does not cover the middle of a long message.
+_MOST_KEYWORDS = 0.75
 
 
 class Relevance:
@@ -42,9 +44,9 @@ class Relevance:
 
 def relevant(view: View, query: str, closeness: Floats, coverage: Floats) -> Mask:
     """From each message's product with the query's substance, and its share of the keywords."""
-    own = (closeness + _KEYWORD_SHARE * coverage) * closeness.any()
+    own = (closeness + _KEYWORD_SHARE * coverage >= _THRESHOLD) | (coverage >= _MOST_KEYWORDS)
     # "Biscuit" means nothing without the question that it answers.
-    close = np.maximum(own, view.earlier(own * view.asks, 1)) >= _THRESHOLD
+    close = own | (view.earlier((own & view.asks).astype(np.float32), 1) > 0)
     # A message that only repeats the query's words has nothing to add.
     unsaid = view.length.copy()
     for word in set(keywords(query)):

@@ -7,6 +7,7 @@ from collections.abc import AsyncIterator, Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from persona.database import Command, Database, parse
+from persona.errors import Refused
 from persona.person import Person
 from persona.recall.entry import Entry
 from persona.recall.index import Stored
@@ -57,7 +58,7 @@ class Shelf:
         commands: list[Command] = []
         for place, (entry, vector) in enumerate(zip(entries, vectors, strict=True), first):
             commands += [
-                ("HSET", self._entries, entry.id, entry.model_dump_json()),
+                ("HSET", self._entries, entry.id, _record(entry)),
                 ("HSET", self._vectors, entry.id, self._label + vector),
                 ("ZADD", self._order, "NX", place, entry.id),
             ]
@@ -147,6 +148,13 @@ class Shelf:
 
 def pages(ids: Sequence[str], size: int = PAGE) -> Iterator[Sequence[str]]:
     return (ids[at : at + size] for at in range(0, len(ids), size))
+
+
+def _record(entry: Entry) -> str:
+    try:
+        return entry.model_dump_json()
+    except ValueError:
+        raise Refused("A message holds half of a surrogate pair, which is not text.") from None
 
 
 def _change(ids: Collection[str]) -> Command:

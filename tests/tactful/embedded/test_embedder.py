@@ -1,0 +1,36 @@
+import pytest
+
+from tactful.embedded import embedder
+from tactful.embedded.hub import _Repository
+from tactful.errors import TactfulError
+from tests.tactful.embedded.test_hub import NAME, hub  # noqa: F401
+
+
+def test_a_broken_download_leaves_nothing_and_a_whole_one_is_never_repeated(
+    hub,  # noqa: F811
+    tmp_path,
+    monkeypatch,
+):
+    monkeypatch.setattr(embedder, "REPOSITORY", NAME)
+    cache = tmp_path / "cache"
+    (hub.folder / "onnx").mkdir()
+    (hub.folder / "onnx/model_quantized.onnx").write_text("weights")
+    (hub.folder / "tokenizer.json").write_text("words")
+    download = _Repository.download_file
+
+    def interrupted(repository, file, *arguments):
+        if file == "tokenizer.json":
+            raise ConnectionError
+        download(repository, file, *arguments)
+
+    with monkeypatch.context() as patch, pytest.raises(TactfulError, match="Check the network"):
+        patch.setattr(_Repository, "download_file", interrupted)
+        embedder.embedder_folder(cache)
+    assert [path for path in (cache / "embedders").iterdir() if path.is_dir()] == []
+
+    folder = embedder.embedder_folder(cache)
+    files = {file.name: file.read_text() for file in folder.iterdir()}
+    assert files == {"model.onnx": "weights", "tokenizer.json": "words"}
+    hub.requests.clear()
+    assert embedder.embedder_folder(cache) == folder
+    assert hub.requests == []
