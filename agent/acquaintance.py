@@ -1,37 +1,148 @@
-"""Gives the listener what it knows of this person, and what has just happened."""
+"""Hears a message in the light of who sent it, and learns about them from it."""
 
+import asyncio
+import time
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
-from agent.exchange import Request
-from agent.history import Exchange
-from agent.listening import Heard, listen
+from agent.explanation import Tone
+from agent.listening import Heard, Intent, listen
 from agent.readers import Readers
-from persona import Store
-from persona.rapport import STRANGER
-from reading import Reading
+from agent.visit import Lesson, Visit
+from persona import Choices, Person
+from persona.affect import Affect, felt
+from persona.audience import PRIVATE
+from persona.characters import Character
+from persona.moods import Moment
+from persona.profile import Profile
+from persona.rapport import Rapport
+from persona.state import Mood, UserState
+from reading import Move, Reading
 
 ANONYMOUS_LOOK_BACK = 24
-"""With no identity nothing is kept, so rapport is rebuilt from this many resent exchanges."""
+"""With no memory, rapport is rebuilt from this many resent exchanges."""
+REBUILD_FROM = 200
+"""A state that another model made is rebuilt from this many of the latest messages."""
+
+# A missed fact is lost, while a false alarm costs a call after the reply.
+_DISCLOSES = 0.3
 
 
-async def hear(
-    request: Request, reading: Reading, past: Sequence[Exchange], readers: Readers, store: Store
-) -> Heard:
-    person, tone = request.person, request.tone
-    rapport = await store.rapport(person) if person else STRANGER
-    last_message = last_reply = None
-    for exchange in past[-1:] if person else past[-ANONYMOUS_LOOK_BACK:]:
-        message, reply = (
-            await readers.encode(exchange.message),
-            await readers.encode(exchange.reply),
+@dataclass(frozen=True)
+class Acquaintance:
+    """The person, as they are known once this message has been heard."""
+
+    heard: Heard
+    choices: Choices
+    state: UserState | None
+    mood: Mood | None
+    affect: Affect
+    lesson: Lesson
+
+
+async def meet(
+    visit: Visit, reading: Reading, character: Character, default_tone: Tone, readers: Readers
+) -> Acquaintance:
+    request, known, now = visit.request, visit.profile, time.time()
+    stated = _stated(reading)
+    choices = known.choices.model_copy(update=stated)
+    tone = Tone(request.tone or choices.tone or character.tone or default_tone)
+    heard = await _hear(visit, reading, tone, readers)
+    if heard.asks_to_stop or (choices.teasing is False and not heard.rapport.asked_to_stop):
+        stated["teasing"] = False if heard.asks_to_stop else None
+
+    affect = known.affects.get(character.id, Affect())
+    if not visit.past.replacing:
+        provocation, kindness = _provocation(heard), max(2 * reading.warmth - 1, 0)
+        affect = felt(
+            affect, character.temperament, provocation=provocation, kindness=kindness, time=now
         )
+    state = mood = moment = None
+    if visit.person:
+        state = await _state(visit, visit.person, reading, readers, now)
+        mood = visit.store.state_model.mood(state, now)
+        moment = Moment(
+            time=now,
+            valence=round(mood.valence, 3),
+            arousal=round(mood.arousal, 3),
+            mood=mood.word,
+            emotion=max(reading.emotions, key=reading.emotions.__getitem__),
+        )
+    learned = Profile(
+        rapport=heard.rapport, state=state, affects=known.affects | {character.id: affect}
+    )
+    has_facts = reading.discloses > _DISCLOSES and not heard.crisis
+    lesson = Lesson(learned, Choices(**stated), moment, has_facts)
+    return Acquaintance(heard, choices, state, mood, affect, lesson)
+
+
+def consenting(rapport: Rapport, choices: Choices) -> Rapport:
+    """Whether they want teasing is a choice, which lasts even where nothing else is kept."""
+    enjoys = rapport.enjoys_teasing if choices.teasing is None else choices.teasing
+    update = {"asked_to_stop": choices.teasing is False, "enjoys_teasing": enjoys}
+    return rapport.model_copy(update=update)
+
+
+def _stated(reading: Reading) -> dict[str, Any]:
+    """The standing requests in a message, as changes to their choices."""
+    wishes = {
+        "tone": {"candid": reading.wants_blunt, "gentle": reading.wants_gentle},
+        "length": {"short": reading.wants_short, "long": reading.wants_detail},
+    }
+    return {
+        choice: max(options, key=options.__getitem__)
+        for choice, options in wishes.items()
+        if max(options.values()) > 0.5
+    }
+
+
+async def _hear(visit: Visit, reading: Reading, tone: Tone, readers: Readers) -> Heard:
+    request, known = visit.request, visit.profile
+    rapport = consenting(known.rapport, known.choices)
+    theirs = [e for e in visit.past.exchanges if e.speaker in ("", request.speaker)]
+    last_message = last_reply = None
+    for exchange in theirs[-1 if visit.person else -ANONYMOUS_LOOK_BACK :]:
+        message, reply = await readers.encode_all([exchange.message, exchange.reply])
         if message.foreign > 0.5:
             # The encoder cannot tell whether that was a request to stop teasing.
-            rapport = rapport if person else rapport.model_copy(update={"asked_to_stop": True})
+            if not request.person:
+                rapport = rapport.model_copy(update={"asked_to_stop": True})
             last_message = last_reply = None
             continue
-        if not person:
+        if not visit.person:
             earlier = listen(exchange.message, message, tone, rapport, last_reply, last_message)
             rapport = earlier.rapport
         last_message, last_reply = message, reply
-    return listen(request.message, reading, tone, rapport, last_reply, last_message)
+    if known.choices.teasing is not None:
+        rapport = consenting(rapport, known.choices)
+    heard = listen(request.message, reading, tone, rapport, last_reply, last_message)
+    # In company, a task may be "roast them", and the target has agreed to nothing.
+    in_company = request.audience != PRIVATE and heard.intent is not Intent.BANTER
+    return replace(heard, may_concern_others=in_company and reading.move is not Move.CHAT)
+
+
+def _provocation(heard: Heard) -> float:
+    return heard.jab.abuse if heard.jab and heard.intent else 0.0
+
+
+async def _state(
+    visit: Visit, person: Person, reading: Reading, readers: Readers, now: float
+) -> UserState:
+    model, state = visit.store.state_model, visit.profile.state
+    said: Sequence[tuple[str, Reading, float]] = []
+    if state and state.model != model.name:
+        entries = await visit.store.archive.latest(person, REBUILD_FROM)
+        own = [entry for entry in entries if entry.role == "user" and entry.conversation]
+        readings = await readers.encode_all([entry.content for entry in own])
+        said = [(e.content, r, e.time) for e, r in zip(own, readings, strict=True)]
+        state = None
+    if not visit.past.replacing:
+        said = [*said, (visit.request.message, reading, now)]
+
+    def updated(state: UserState) -> UserState:
+        for message in said:
+            state = model.update(state, *message, big_five=visit.profile.choices.big_five)
+        return state
+
+    return await asyncio.to_thread(updated, state or model.blank())

@@ -1,97 +1,137 @@
 """The turn: read, listen, assess, propose, choose, continue, remember."""
 
 import asyncio
-from collections.abc import AsyncGenerator, Sequence
+from collections.abc import AsyncGenerator, Mapping, Sequence
 from contextlib import aclosing
 
-from agent import context, history
-from agent.acquaintance import hear
+from agent import context
+from agent.acquaintance import consenting, meet
 from agent.assessing import Assessment, Assessor, in_context, supplied
 from agent.calls import Calls
-from agent.errors import BadRequest
+from agent.errors import BadRequest, UnknownCharacter
 from agent.exchange import Done, Event, PastTurn, Progress, Request, Text
 from agent.explanation import Candidate, Explanation, Tone
 from agent.floors import Floors
 from agent.history import History
 from agent.judge import Judge
+from agent.learning import Learner
 from agent.listening import Heard, listen
 from agent.metaphor import interpret
 from agent.model import LanguageModel
+from agent.perception import Perception
+from agent.portrayal import Portrayal
 from agent.prompts.speaker import brief
 from agent.proposing import Proposer
 from agent.readers import Readers
 from agent.reading_report import ReadingReport, reports
+from agent.recollection import Recollection, recollect
 from agent.reply import Reply
 from agent.speaker import Speaker
 from agent.subject import kind_of
-from persona import Conversation, Person, Store, StoreError
-from persona.rapport import STRANGER
+from agent.visit import visiting
+from persona import Person, Store, StoreError, dossier
+from persona.characters import DEFAULT, Character
+from persona.profile import Profile
 from reading import Reader
 
 
 class Agent:
-    """`rubric` is the operator's, for requests that bring none of their own."""
+    """`rubric` and `tone` are the operator's, for turns that bring none of their own."""
 
     def __init__(
         self,
         reader: Reader,
         model: LanguageModel,
         store: Store,
+        characters: Mapping[str, Character],
         *,
         rubric: str = "",
+        tone: Tone = Tone.BALANCED,
         model_labels: bool = False,
     ) -> None:
+        self.model = model
+        self.store = store
+        self.characters = characters
+        self.tone = tone
+        self.learner = Learner(store, self._readers)
         self._reader = reader
-        self._model = model
-        self._store = store
         self._rubric = rubric
         self._model_labels = model_labels
         self._speaker = Speaker(reader)
+        self._perception = Perception(reader, characters)
 
     async def turn(self, request: Request) -> AsyncGenerator[Event]:
         """A turn that fails, or is closed before `Done`, stops the model and stores nothing."""
         if not request.message.strip():
             raise BadRequest("The message is empty.", param="messages")
-        calls = Calls(self._model)
-        readers = Readers(self._reader, calls, self._model_labels)
-        past = await history.recall(self._store, request)
-        fitted = await asyncio.to_thread(context.fit, calls, request, past.exchanges)
+        character, readers = self.character(request.character), self._readers()
+        calls = readers.calls
 
-        yield Progress("reading")
-        reading = in_context(await readers.message(request.message), past.exchanges)
-        heard = await hear(request, reading, past.exchanges, readers, self._store)
+        yield Progress("waiting")
+        async with visiting(self.store, request) as visit:
+            if done := await visit.answered():
+                yield Text(done.reply)
+                yield done
+                return
+            past = visit.past
+            fitted = await asyncio.to_thread(context.fit, calls, request, character, past.exchanges)
 
-        yield Progress("assessing")
-        assessment = await self._assess(request, heard, past, readers)
-        verdict = assessment.verdict if assessment else None
-        floors = Floors(heard, verdict, past.standing(reading.move))
-        metaphor = None if verdict or heard.crisis else await interpret(reading, calls, self._store)
-        guidance = brief(heard, assessment, metaphor, request.tone)
+            yield Progress("reading")
+            reading = in_context(await readers.message(request.message), past.exchanges)
+            met = await meet(visit, reading, character, self.tone, readers)
+            heard = met.heard
 
-        yield Progress("proposing")
-        async with aclosing(
-            Proposer(calls, readers, self._speaker, fitted, request.tone)
-        ) as proposer:
-            choice = await proposer.propose(guidance, floors)
+            yield Progress("assessing")
+            assessment = await self._assess(request, heard, past, readers)
+            verdict = assessment.verdict if assessment else None
+            metaphor = (
+                None if verdict or heard.crisis else await interpret(reading, calls, self.store)
+            )
+            known = await recollect(visit, met, fitted.turns, readers)
+            floors = Floors(heard, verdict, past.standing(reading.move))
+            portrayal = Portrayal(self._perception, fitted.character, known, calls)
+            guidance = brief(heard, assessment, metaphor, fitted.reminder, met.affect, known)
 
-            yield Progress("continuing")
-            reply = Reply(choice, assessment, floors, readers, fitted.reply_tokens, guidance.enough)
-            async with aclosing(reply.pieces()) as pieces:
-                async for piece in pieces:
-                    yield Text(piece)
+            yield Progress("proposing")
+            async with aclosing(Proposer(readers, self._speaker, fitted, portrayal)) as proposer:
+                choice = await proposer.propose(guidance, floors)
 
-        explanation = Explanation(
-            conversation=past.conversation,
-            tone=request.tone,
-            listener=heard.explained(),
-            metaphor=metaphor,
-            verdict=verdict,
-            candidates=choice.candidates,
-            notes=tuple(calls.notes),
-            degraded=reply.degraded,
-        )
-        await history.remember(self._store, request, reply.text, explanation, heard.rapport)
-        yield Done(reply.text, explanation, calls.usage, "length" if reply.truncated else "stop")
+                yield Progress("continuing")
+                reply = Reply(
+                    choice,
+                    assessment,
+                    floors,
+                    portrayal,
+                    readers,
+                    fitted.reply_tokens,
+                    guidance.enough,
+                )
+                async with aclosing(reply.pieces()) as pieces:
+                    async for piece in pieces:
+                        yield Text(piece)
+
+            yield Progress("remembering")
+            explanation = Explanation(
+                conversation=past.conversation,
+                turn=visit.turn_id if visit.person else None,
+                character=character.id,
+                tone=heard.tone,
+                listener=heard.explained(),
+                metaphor=metaphor,
+                memory=known.explained(),
+                affect=met.affect.model_dump(include={"anger", "fear", "mistrust"}),
+                verdict=verdict,
+                candidates=choice.candidates,
+                notes=tuple(calls.notes),
+                degraded=reply.degraded,
+            )
+            done = Done(
+                reply.text, explanation, calls.usage, "length" if reply.truncated else "stop"
+            )
+            await visit.keep(done, met.lesson)
+        if visit.person and met.lesson.has_facts:
+            self.learner.take_up(visit.person)
+        yield done
 
     async def choose(
         self,
@@ -99,17 +139,26 @@ class Agent:
         candidates: Sequence[str],
         *,
         verdict: float | None,
-        tone: Tone,
+        tone: Tone | None,
         person: Person | None,
     ) -> tuple[Candidate, ...]:
         """Rank the caller's own replies, with no language model."""
-        rapport = await self._store.rapport(person) if person else STRANGER
+        known = await self.store.profile(person) if person else Profile()
+        if known.choices.memory is False:
+            known = Profile(choices=known.choices)
+        model = self.store.state_model
+        traits = dossier.traits(model, dossier.current_state(model, known), known.choices, [])
+        them = Recollection(traits=dossier.values(traits))
+        rapport = consenting(known.rapport, known.choices)
 
         def rank() -> tuple[Candidate, ...]:
             reading, *readings = self._reader.read([message, *candidates])
-            known = None if verdict is None else supplied(verdict)
-            floors = Floors(listen(message, reading, tone, rapport), known, english_only=True)
-            return self._speaker.choose(candidates, readings, floors, tone)
+            heard = listen(message, reading, Tone(tone or known.choices.tone or self.tone), rapport)
+            floors = Floors(
+                heard, None if verdict is None else supplied(verdict), english_only=True
+            )
+            portrayal = Portrayal(self._perception, None, them)
+            return self._speaker.choose(candidates, readings, floors, portrayal)
 
         return await asyncio.to_thread(rank)
 
@@ -118,26 +167,38 @@ class Agent:
         return await asyncio.to_thread(lambda: reports(self._reader.read(texts)))
 
     async def turns(self, person: Person, conversation: str) -> list[PastTurn]:
-        turns = await self._store.turns(person, conversation)
-        whys = await self._store.explanations(person, turns)
         return [
-            PastTurn(turn.message, turn.reply, Explanation.model_validate(why) if why else None)
-            for turn, why in zip(turns, whys, strict=True)
+            PastTurn(
+                turn.message,
+                turn.reply,
+                turn.character,
+                Explanation.model_validate(turn.explanation) if turn.explanation else None,
+            )
+            for turn in await dossier.explained_turns(self.store, person, conversation)
         ]
 
-    async def conversations(self, person: Person) -> list[Conversation]:
-        return await self._store.conversations(person)
+    def character(self, name: str = DEFAULT) -> Character:
+        if name not in self.characters:
+            choices = ", ".join(self.characters)
+            raise UnknownCharacter(
+                f"There is no character {name[:60]!r}. Use one of: {choices}.", param="model"
+            )
+        return self.characters[name]
 
     async def ready(self) -> bool:
         try:
-            await self._store.ping()
+            await self.store.database.ping()
         except StoreError:
             return False
         return True
 
+    def _readers(self) -> Readers:
+        return Readers(self._reader, Calls(self.model), self._model_labels)
+
     async def _assess(
         self, request: Request, heard: Heard, past: History, readers: Readers
     ) -> Assessment | None:
+        """The judge is handed nothing about the person or the character."""
         if heard.crisis:
             return None
         if request.verdict is not None:

@@ -7,12 +7,15 @@ from agent.calls import Calls
 from agent.errors import TooLong
 from agent.exchange import Message, Request
 from agent.history import MOST_TURNS, Exchange
-from agent.prompts.speaker import VOICE
+from agent.prompts import character as portrait
+from agent.prompts.speaker import IN_A_GROUP, spoken_by
+from persona.audience import PRIVATE
+from persona.characters import DEFAULT, Character
 
 LONGEST_REPLY = 2048
 """In tokens, unless the client sets its own limit."""
 
-_GUIDANCE_TOKENS = 300
+_GUIDANCE_TOKENS = 600
 _TOKENS_PER_MESSAGE = 8
 # Exchanges are left out several at a time, so that the prefix cache lasts for several turns.
 _STRIDE = 4
@@ -23,15 +26,30 @@ _FOLLOW_UPS = ("held", "reconsidered")
 class Context:
     before: tuple[Message, ...]
     """The voice and the history."""
+    message: str
+    reminder: str
+    """What the character adds for this message."""
     reply_tokens: int
+    character: Character | None
+    """None if the client's instructions have taken its place."""
+    turns: frozenset[str]
+    """The stored turns that are in `before`."""
 
 
-def fit(calls: Calls, request: Request, past: Sequence[Exchange]) -> Context:
+def fit(calls: Calls, request: Request, character: Character, past: Sequence[Exchange]) -> Context:
     """Raises `TooLong`, before any model is called, if the message and instructions cannot fit."""
     count, limit = calls.model.count, calls.model.context_tokens
-    voice = request.instructions or VOICE
+    played = None if request.instructions and character.id == DEFAULT else character
+    parts = (
+        portrait.voice(played, request.speaker) if played else "",
+        request.instructions,
+        "" if request.audience == PRIVATE else IN_A_GROUP,
+    )
+    voice = "\n\n".join(part for part in parts if part)
+    reminder = portrait.reminder(played, request.message, request.speaker) if played else ""
+    message = spoken_by(request.speaker, request.message)
     wanted = request.max_tokens or LONGEST_REPLY
-    spare = limit - _GUIDANCE_TOKENS - sum(map(count, (voice, request.message, request.reason)))
+    spare = limit - _GUIDANCE_TOKENS - sum(map(count, (voice, message, reminder, request.reason)))
     least = min(wanted, limit // 8)
     if spare < least:
         raise TooLong(
@@ -49,16 +67,19 @@ def fit(calls: Calls, request: Request, past: Sequence[Exchange]) -> Context:
         )
     before = [Message("system", voice)]
     for exchange in kept:
-        said = (Message("user", exchange.message), Message("assistant", exchange.reply))
-        before += [message for message in said if message.content]
-    return Context(tuple(before), min(wanted, spare - spent))
+        if exchange.message:
+            before.append(Message("user", spoken_by(exchange.speaker, exchange.message)))
+        if exchange.reply:
+            before.append(Message("assistant", exchange.reply))
+    turns = frozenset(exchange.turn for exchange in kept if exchange.turn)
+    return Context(tuple(before), message, reminder, min(wanted, spare - spent), played, turns)
 
 
 def _kept(calls: Calls, past: Sequence[Exchange], room: int) -> tuple[list[Exchange], int]:
     """The newest exchanges that fit, and before them the last work judged, with their size."""
 
     def size(index: int) -> int:
-        texts = past[index].message, past[index].reply
+        texts = spoken_by(past[index].speaker, past[index].message), past[index].reply
         return sum(calls.model.count(text) + _TOKENS_PER_MESSAGE for text in texts)
 
     newest_first = range(len(past) - 1, -1, -1)

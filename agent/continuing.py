@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from agent import sentences
 from agent.draft import Draft
 from agent.floors import Floors
+from agent.portrayal import Portrayal
 from agent.readers import Readers
 from agent.subject import words
 
@@ -22,6 +23,7 @@ class Continuer:
     """In English."""
     readers: Readers
     floors: Floors
+    portrayal: Portrayal
     enough: int | None
     gave_up: str | None = None
     """Why the reply was ended early, if it was."""
@@ -57,8 +59,6 @@ class Continuer:
             if not (more := await self.draft.take()):
                 break
             piece += more
-        if self.readers.calls.model.one_at_a_time:
-            await self.draft.pause()
         return piece
 
     async def _fault(self, piece: str, by_model: bool) -> str | None:
@@ -74,4 +74,4 @@ class Continuer:
         elif alone.foreign > 0.5:
             return None  # The encoder would only be guessing about an example in another language.
         whole = await self.readers.reply(self.opening + piece) if self.floors.verdict else alone
-        return self.floors.sentence(alone, whole)
+        return self.floors.sentence(alone, whole) or await self.portrayal.fault(piece, alone)

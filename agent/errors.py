@@ -13,6 +13,10 @@ class BadRequest(AgentError):
         self.param = param
 
 
+class UnknownCharacter(BadRequest):
+    """No character has that name."""
+
+
 class TooLong(BadRequest):
     """The work and instructions do not fit the model's context."""
 

@@ -5,12 +5,16 @@ from typing import Literal
 
 from agent.explanation import Explanation, Tone
 from persona import Person
+from persona.audience import PRIVATE
+from persona.characters import DEFAULT
 
 
 @dataclass(frozen=True)
 class Message:
     role: Literal["system", "user", "assistant"]
     content: str
+    name: str = ""
+    """Who said it, in a group."""
 
 
 @dataclass(frozen=True)
@@ -21,15 +25,29 @@ class Request:
     person: Person | None = None
     """Without one, no text is stored."""
     conversation: str | None = None
-    history: tuple[Message, ...] = ()
-    """Earlier user and assistant messages. If empty, `conversation` supplies the stored ones."""
+    history: tuple[Message, ...] | None = None
+    """All the earlier user and assistant messages. If None, `conversation` supplies them."""
+    character: str = DEFAULT
     instructions: str = ""
-    """The client's system message. It takes the place of the default voice."""
-    tone: Tone = Tone.BALANCED
+    """The client's system message. It takes the place of the default character."""
+    tone: Tone | None = None
+    """If None: the person's choice, else the character's, else the operator's."""
     verdict: float | None = None
     reason: str = ""
     rubric: str = ""
     max_tokens: int | None = None
+    speaker: str = ""
+    """The person's name, where `history` has several people in it."""
+    audience: str = PRIVATE
+    """Who else can read this. See `persona.audience`."""
+    remember: bool = True
+    """Whether memory is on for a person who has not chosen."""
+    regenerate: bool = False
+    """Replace the stored conversation's last turn, whose message this must be."""
+    key: str | None = None
+    """An idempotency key. A request that repeats one gets the stored answer."""
+    retried: bool = False
+    """The client may have sent this before. If it was the last turn, that is the answer."""
 
 
 @dataclass
@@ -44,7 +62,7 @@ class Usage:
 class Progress:
     """The step that the turn has reached."""
 
-    step: Literal["reading", "assessing", "proposing", "continuing"]
+    step: Literal["waiting", "reading", "assessing", "proposing", "continuing", "remembering"]
 
 
 @dataclass(frozen=True)
@@ -71,5 +89,6 @@ Event = Progress | Text | Done
 class PastTurn:
     message: str
     reply: str
+    character: str
     explanation: Explanation | None
     """None once it has expired."""

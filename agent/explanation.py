@@ -1,5 +1,6 @@
 """Why a reply was given: stored with the turn, and returned to whoever asks."""
 
+from datetime import datetime
 from enum import StrEnum
 from typing import Literal
 
@@ -114,6 +115,8 @@ class Utilities(Part):
     teasing: float
     cost: float
     total: float
+    character: float = Field(description="The part of `presentational` for being in character.")
+    fit: float = Field(description="The part of `social` for fitting what is known of the person.")
 
 
 class Candidate(Part):
@@ -127,13 +130,33 @@ class Candidate(Part):
     rejected_because: str | None
 
 
+class Recalled(Part):
+    role: Literal["user", "assistant"]
+    text: str
+    time: datetime
+
+
+class Memory(Part):
+    """What the reply's writer was told about the person. The judge is told none of it."""
+
+    facts: tuple[str, ...] = ()
+    recalled: tuple[Recalled, ...] = ()
+    traits: dict[str, float] = {}
+    mood: str | None = None
+    length: str | None = Field(None, description="short or long, if they asked for either.")
+
+
 class Explanation(Part):
     """Everything behind one reply."""
 
     conversation: str | None = Field(description="Where the turn is stored; null if it is not.")
+    turn: str | None = Field(description="Its id there.")
+    character: str
     tone: Tone
     listener: Listener
     metaphor: Metaphor | None = None
+    memory: Memory
+    affect: dict[str, float] = Field(description="The character's feelings toward them, 0 to 1.")
     verdict: Verdict | None
     candidates: tuple[Candidate, ...]
     notes: tuple[str, ...] = Field(

@@ -2,16 +2,17 @@
 
 import uuid
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 from pydantic import JsonValue
 
 from agent.errors import BadRequest
 from agent.exchange import Message, Request
-from agent.explanation import Explanation, Verdict
-from persona import Store, Turn
-from persona.rapport import Rapport
+from agent.explanation import Verdict
+from persona import Person, Turn
+from persona.audience import PRIVATE
+from persona.conversations import Conversations, Mark
 from reading import Move
 
 MOST_TURNS = 500
@@ -23,74 +24,90 @@ class Exchange:
     message: str
     reply: str
     verdict: Verdict | None = None
+    speaker: str = ""
+    turn: str | None = None
+    """Its id, if it is stored for this person."""
 
 
 @dataclass(frozen=True)
 class History:
     conversation: str | None
     exchanges: tuple[Exchange, ...]
+    replacing: Turn | None = None
+    """The stored turn whose reply is being written again."""
 
     def standing(self, move: Move) -> Verdict | None:
         """The last reply's verdict, unless a question may have turned to something else."""
         return self.exchanges[-1].verdict if self.exchanges and move is not Move.ASK else None
 
 
-async def recall(store: Store, request: Request) -> History:
-    person, conversation = request.person, request.conversation
-    if conversation and not person:
+async def load(store: Conversations, request: Request, person: Person | None) -> History:
+    """`person` is None if nothing is kept for whoever is speaking."""
+    if request.conversation and not request.person:
         raise BadRequest(
             "A conversation is kept for a person: send `user` along with it.", param="user"
         )
-    if person and conversation and not request.history:
-        turns = await store.turns(person, conversation, last=MOST_TURNS)
-        stored = (Exchange(turn.message, turn.reply, _verdict(turn.verdict)) for turn in turns)
-        return History(conversation, tuple(stored))
+    if person and request.conversation and request.history is None:
+        return await _stored(store, request, person, request.conversation)
 
-    pairs = _pairs(request.history)
-    marks = await store.marks(person, pairs)
-    if person and not conversation:
-        conversation = (marks[-1].conversation if marks and marks[-1] else None) or uuid.uuid4().hex
-    resent = (
-        Exchange(*pair, _verdict(mark.verdict if mark else None))
-        for pair, mark in zip(pairs, marks, strict=True)
+    exchanges = _paired(request.history or ())
+    marks = await _marks(store, exchanges, person, in_group=request.audience != PRIVATE)
+    resent = tuple(
+        replace(exchange, verdict=_verdict(mark.verdict), turn=mark.turn) if mark else exchange
+        for exchange, mark in zip(exchanges, marks, strict=True)
     )
-    return History(conversation, tuple(resent))
+    if not person:
+        return History(None, resent)
+    last = marks[-1] if marks else None
+    if not (conversation := request.conversation or (last and last.conversation)):
+        return History(uuid.uuid4().hex, resent)
+    # A client that asks for another reply sends everything again, up to the stored last message.
+    turns = await store.turns(person, conversation, last=2)
+    before = [turn.id for turn in turns[:-1]]
+    again = turns and turns[-1].message == request.message
+    if again and before == [exchange.turn for exchange in resent[-1:]]:
+        return History(conversation, resent, turns[-1])
+    return History(conversation, resent)
 
 
-async def remember(
-    store: Store, request: Request, reply: str, explanation: Explanation, rapport: Rapport
-) -> None:
-    verdict = explanation.verdict
-    if request.person and explanation.conversation:
-        turn = Turn(
-            message=request.message,
-            reply=reply,
-            verdict=verdict.model_dump(mode="json") if verdict else None,
-        )
-        await store.append(
-            request.person,
-            explanation.conversation,
-            turn,
-            explanation.model_dump(mode="json"),
-            rapport,
-        )
-    elif verdict:
-        # With no identity no words are kept, but the numbers let the verdict stand when the
-        # client sends this exchange back.
-        numbers = verdict.model_dump(mode="json", include={"distribution", "source"})
-        await store.mark_anonymous(request.message, reply, numbers)
+async def _stored(
+    store: Conversations, request: Request, person: Person, conversation: str
+) -> History:
+    turns = await store.turns(person, conversation, last=MOST_TURNS)
+    replacing = None
+    if request.regenerate:
+        if not turns or turns[-1].message != request.message:
+            raise BadRequest(
+                "Only the reply to a conversation's last message can be written again.",
+                param="regenerate",
+            )
+        replacing = turns.pop()
+    exchanges = (Exchange(t.message, t.reply, _verdict(t.verdict), turn=t.id) for t in turns)
+    return History(conversation, tuple(exchanges), replacing)
 
 
-def _pairs(messages: Sequence[Message]) -> list[tuple[str, str]]:
-    """Each user message with its reply. Either may be empty, and runs of one role are joined."""
-    pairs: list[tuple[str, str]] = []
-    for role, run in groupby(messages, key=lambda message: message.role):
+async def _marks(
+    store: Conversations, exchanges: Sequence[Exchange], person: Person | None, *, in_group: bool
+) -> list[Mark | None]:
+    """In a group, a verdict given to someone else stands too."""
+    pairs = [(exchange.message, exchange.reply) for exchange in exchanges]
+    own = await store.marks(person, pairs)
+    others = await store.marks(None, pairs) if person and in_group else own
+    return [mine or theirs for mine, theirs in zip(own, others, strict=True)]
+
+
+def _paired(messages: Sequence[Message]) -> list[Exchange]:
+    """Each user message with its reply. Either may be empty, and one speaker's runs are joined."""
+    exchanges: list[Exchange] = []
+    for (role, name), run in groupby(messages, lambda m: (m.role, m.name * (m.role == "user"))):
         text = "\n\n".join(message.content for message in run)
         if role == "user":
-            pairs.append((text, ""))
+            exchanges.append(Exchange(text, "", speaker=name))
         else:
-            pairs[-1:] = [(pairs[-1][0] if pairs else "", text)]
-    return pairs
+            exchanges[-1:] = [
+                replace(exchanges[-1], reply=text) if exchanges else Exchange("", text)
+            ]
+    return exchanges
 
 
 def _verdict(stored: JsonValue) -> Verdict | None:

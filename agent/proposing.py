@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from agent import sentences
-from agent.calls import Calls
 from agent.context import Context
 from agent.draft import Draft
 from agent.errors import AgentError, GarbledReply
 from agent.exchange import Message
-from agent.explanation import Candidate, Tone
+from agent.explanation import Candidate
 from agent.floors import Floors, commits
+from agent.portrayal import Portrayal
 from agent.prompts.speaker import Brief
 from agent.readers import Readers
 from agent.speaker import Speaker
@@ -35,11 +35,10 @@ class Choice:
 
 @dataclass(frozen=True)
 class Proposer:
-    calls: Calls
     readers: Readers
     speaker: Speaker
     context: Context
-    tone: Tone
+    portrayal: Portrayal
     _drafts: list[Draft] = field(default_factory=list)
 
     async def propose(self, brief: Brief, floors: Floors) -> Choice:
@@ -68,8 +67,8 @@ class Proposer:
     async def _round(self, brief: Brief, floors: Floors) -> Choice:
         drafts = [
             Draft(
-                self.calls,
-                [*self.context.before, Message("user", brief.prompt(floors.heard.message, each))],
+                self.readers.calls,
+                [*self.context.before, Message("user", brief.prompt(self.context.message, each))],
                 self.context.reply_tokens,
             )
             for each in brief.registers
@@ -77,12 +76,14 @@ class Proposer:
         self._drafts.extend(drafts)
         opened = await self._open_all(drafts, floors)
         replies = [m.content for m in self.context.before if m.role == "assistant"]
-        candidates = self.speaker.choose(
+        candidates = await asyncio.to_thread(
+            self.speaker.choose,
             [draft.text for draft in opened],
             [reading for _, reading in opened.values()],
             floors,
-            self.tone,
+            self.portrayal,
             replies[-_RECENT_REPLIES:],
+            [await self.portrayal.fault(*opening) for opening in opened.values()],
         )
         chosen = next((d for d, c in zip(opened, candidates, strict=True) if c.chosen), None)
         for draft in drafts:
@@ -121,7 +122,7 @@ class Proposer:
                 if sentences.fences(draft.text) or (latest.foreign <= 0.5 and commits(latest)):
                     break
         finally:
-            if self.calls.model.one_at_a_time:
+            if self.readers.calls.model.one_at_a_time:
                 await draft.pause()
         reading = await self.readers.encode(draft.text) if start else latest
         if not self.readers.needs_model(reading):

@@ -1,6 +1,7 @@
 """Reading for a turn: by the encoder, with the language model's help where that is needed."""
 
 import asyncio
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from agent import sentences
@@ -31,7 +32,10 @@ class Readers:
 
     async def encode(self, text: str) -> Reading:
         """The encoder alone. It knows English, and knows when it is shown something else."""
-        return (await asyncio.to_thread(self.encoder.read, [text]))[0]
+        return (await self.encode_all([text]))[0]
+
+    async def encode_all(self, texts: Sequence[str]) -> list[Reading]:
+        return await asyncio.to_thread(self.encoder.read, texts)
 
     def needs_model(self, reading: Reading) -> bool:
         return self.model_labels or reading.foreign > 0.5

@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from agent.assessing import Assessment
 from agent.continuing import Continuer
@@ -10,6 +10,7 @@ from agent.draft import Draft
 from agent.errors import ModelError
 from agent.floors import Floors
 from agent.model import tokens
+from agent.portrayal import Portrayal
 from agent.prompts import speaker as wording
 from agent.proposing import Choice
 from agent.readers import Readers
@@ -24,6 +25,7 @@ class Reply:
     choice: Choice
     assessment: Assessment | None
     floors: Floors
+    portrayal: Portrayal
     readers: Readers
     max_tokens: int
     enough: int | None
@@ -53,7 +55,14 @@ class Reply:
         return piece
 
     async def _rest(self, draft: Draft) -> AsyncGenerator[str]:
-        continuer = Continuer(draft, self.choice.opening, self.readers, self.floors, self.enough)
+        calls = replace(self.readers.calls, make_way=draft.pause)
+        readers, portrayal = (
+            replace(self.readers, calls=calls),
+            replace(self.portrayal, calls=calls),
+        )
+        continuer = Continuer(
+            draft, self.choice.opening, readers, self.floors, portrayal, self.enough
+        )
         try:
             async with aclosing(continuer.rest()) as rest:
                 async for piece in rest:

@@ -1,12 +1,14 @@
 """Chooses among candidate openings: floors first, then the utilities under a tone's weights."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from itertools import zip_longest
 
 import numpy as np
 
 from agent.explanation import Candidate, Tone, Utilities, Verdict
 from agent.floors import Floors
+from agent.portrayal import Portrayal
 from agent.subject import words
 from pragmatics import chat
 from pragmatics.chat import Weights
@@ -35,12 +37,15 @@ _FIT_SHARPNESS = 5.0
 _COST_PER_CHARACTER = 0.001
 _REPETITION_COST = 1.5
 _MOOD_COST = 2.0
+_STYLE_COST = 0.5
+_CHARACTER_WEIGHT = 0.3
+_FIT_WEIGHT = 0.3
 _LOSSES = {
     "informativity": "is clearer",
-    "social": "is warmer",
-    "presentational": "comes across as more honest and kind",
+    "social": "is warmer, or fits them better",
+    "presentational": "comes across as more honest, kind and in character",
     "teasing": "is more playful",
-    "cost": "is shorter, fresher or closer to their mood",
+    "cost": "is shorter, fresher or closer to their mood and style",
 }
 
 
@@ -53,8 +58,9 @@ class Speaker:
         texts: Sequence[str],
         readings: Sequence[Reading],
         floors: Floors,
-        tone: Tone,
+        portrayal: Portrayal,
         said_before: Sequence[str] = (),
+        out_of_character: Sequence[str | None] = (),
     ) -> tuple[Candidate, ...]:
         """The candidates in the order given. If none passes the floors, none is chosen."""
         heard = chat.impressions(meanings(readings))
@@ -64,14 +70,28 @@ class Speaker:
             teases=[reading.tease for reading in readings],
             cost=_costs(texts, readings, floors, said_before),
         )
-        weights = TONES[tone]
-        columns = {**asdict(terms), "total": terms.total(weights)}
+        character = _CHARACTER_WEIGHT * portrayal.in_character(texts, readings)
+        fit = _FIT_WEIGHT * portrayal.for_them(readings)
+        terms = replace(
+            terms,
+            social=terms.social + fit,
+            presentational=terms.presentational + character,
+            cost=terms.cost + _STYLE_COST * portrayal.style_distance(texts, readings),
+        )
+        weights = TONES[floors.heard.tone]
+        columns = {
+            **asdict(terms),
+            "total": terms.total(weights),
+            "character": character,
+            "fit": fit,
+        }
         rows = [
             Utilities(**{name: column[i] for name, column in columns.items()})
             for i in range(len(texts))
         ]
         p_good = np.exp(heard.state[:, 2:]).sum(-1)
         faults = [floors.opening(*each) for each in zip(texts, readings, p_good, strict=True)]
+        faults = [floor or other for floor, other in zip_longest(faults, out_of_character)]
         passed = [i for i, fault in enumerate(faults) if not fault]
         best = max(passed, key=lambda i: rows[i].total, default=None)
         return tuple(

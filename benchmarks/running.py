@@ -3,7 +3,6 @@
 import asyncio
 import tempfile
 from collections.abc import Awaitable, Callable
-from contextlib import aclosing
 from pathlib import Path
 
 from tactful.settings import Settings
@@ -14,7 +13,7 @@ CASES = Path(__file__).parent / "cases"
 
 def run(benchmark: Callable[[Wiring], Awaitable[None]]) -> None:
     async def wired() -> None:
-        async with aclosing(Wiring(services)) as wiring:
+        async with Wiring(services) as wiring:
             await benchmark(wiring)
 
     with (

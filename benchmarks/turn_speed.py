@@ -7,7 +7,7 @@ import time
 from statistics import mean
 
 from agent.exchange import Message, Request, Text, Usage
-from agent.prompts.speaker import VOICE
+from agent.prompts.character import voice
 from benchmarks.running import run
 from tactful.wiring import Wiring
 
@@ -46,7 +46,7 @@ async def turn(wiring: Wiring, message: str) -> tuple[float, float]:
 
 async def plain(wiring: Wiring, message: str) -> float:
     started = time.monotonic()
-    prompt = [Message("system", VOICE), Message("user", message)]
+    prompt = [Message("system", voice(wiring.agent.character())), Message("user", message)]
     async with wiring.model.stream(prompt, usage=Usage(), max_tokens=400, temperature=0.5) as reply:
         async for _ in reply:
             pass

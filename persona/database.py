@@ -3,7 +3,7 @@
 import asyncio
 import hashlib
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -102,6 +102,14 @@ class Database:
 
     async def ping(self) -> None:
         await self.run("PING")
+
+    async def rewrite_log(self) -> None:
+        """Have one server write its append-only file afresh, without what has been deleted."""
+        # A rewrite that is under way began before the deletion.
+        while (await self.run("INFO", "persistence"))["aof_rewrite_in_progress"]:  # noqa: ASYNC110
+            await asyncio.sleep(0.05)
+        with suppress(StoreError):  # Another erasure has just started one.
+            await self.run("BGREWRITEAOF")
 
     async def aclose(self) -> None:
         if self._client not in (None, self._node):

@@ -1,215 +1,197 @@
-"""Conversations in Redis.
-
-Under each person's prefix:
-
-    conversations   sorted set   conversation id, by the time of its last turn
-    rapport         string       what the listener has learned about them
-    turns:ID        list         one `Turn` each, oldest first
-    why:TURN        string       the turn's explanation; expires
-    mark:DIGEST     string       a `Mark`, by the digest of a message and its reply; expires
-"""
+"""Everything that is kept about people, and the changes that span several kinds of it."""
 
 import time
-import uuid
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import AbstractAsyncContextManager
 from datetime import UTC, datetime, timedelta
-from typing import Literal, TypeVar, cast
+from typing import Literal, TypeVar
 
-from pydantic import BaseModel, Field, JsonValue, ValidationError
-from redis.asyncio import BlockingConnectionPool, Redis
-from redis.exceptions import RedisError
+from pydantic import BaseModel, Field, JsonValue, field_validator
 
+from persona import profile, rate
+from persona.archive import Archive, Entry
+from persona.backlog import Backlog
+from persona.conversations import Conversations
+from persona.database import Database, Record
+from persona.errors import Refused
+from persona.facts import Facts
+from persona.line import Place, in_line
+from persona.moods import Moods
 from persona.person import Person, digest
-from persona.rapport import STRANGER, Rapport
+from persona.profile import Choices, Profile
+from persona.state import StateModel
+from reading.embedder import Embedder
 
-EXPLANATIONS_LAST = timedelta(days=30)
-ANONYMOUS_MARKS_LAST = timedelta(days=1)
 CACHE_LASTS = timedelta(days=30)
-TITLE_LENGTH = 60
+STATES_LAST = timedelta(days=365)
+_BATCH = 200
 
-
-class StoreError(Exception):
-    """Redis could not be used. The message is fit to show to the user."""
-
-
-class Record(BaseModel, frozen=True):
-    format: Literal[1] = 1
-
-
-class Turn(Record, frozen=True):
-    id: str = Field(default_factory=lambda: uuid.uuid4().hex)
-    time: float = Field(default_factory=time.time)
-    message: str
-    reply: str
-    verdict: JsonValue = None
-
-
-class Why(Record, frozen=True):
-    explanation: JsonValue
-
-
-class Mark(Record, frozen=True):
-    """What lets an exchange be recognised when a client sends it back as history."""
-
-    conversation: str | None
-    verdict: JsonValue
+T = TypeVar("T")
 
 
 class Cached(Record, frozen=True):
     value: JsonValue
 
 
-@dataclass(frozen=True)
-class Conversation:
-    id: str
-    title: str
-    updated: datetime
+class Imported(BaseModel, frozen=True, coerce_numbers_to_str=True):
+    """A message from somewhere else."""
 
+    id: str | None = Field(None, min_length=1, max_length=256)
+    role: Literal["user", "assistant"]
+    content: str
+    time: datetime | None = Field(
+        None, description="ISO 8601 (UTC by default), or seconds since 1970."
+    )
+    name: str = Field("", max_length=256)
 
-R = TypeVar("R", bound=BaseModel)
+    @field_validator("time")
+    @classmethod
+    def _in_utc(cls, time: datetime | None) -> datetime | None:
+        time = time and time.replace(tzinfo=time.tzinfo or UTC)
+        if time and not 1970 <= time.year < 3000:
+            raise ValueError("Must lie between the years 1970 and 2999")
+        return time
 
 
 class Store:
-    def __init__(self, url: str) -> None:
-        try:
-            # The default pool fails commands under load where this one makes them wait.
-            pool = BlockingConnectionPool.from_url(url, decode_responses=True)
-        except ValueError as error:
-            raise StoreError(f"The Redis URL is not valid: {error}") from None
-        self._redis = Redis.from_pool(pool)
+    """With `own_redis`, an erasure also rewrites Redis's log, which keeps deleted values."""
 
-    async def ping(self) -> None:
-        with _reported():
-            await self._redis.ping()
-
-    async def aclose(self) -> None:
-        await self._redis.aclose()
-
-    async def append(
+    def __init__(
         self,
-        person: Person,
-        conversation: str,
-        turn: Turn,
-        explanation: JsonValue,
-        rapport: Rapport,
+        database: Database,
+        embedder: Embedder,
+        state_model: StateModel,
+        *,
+        states_last: timedelta = STATES_LAST,
+        own_redis: bool = False,
     ) -> None:
-        """Store the whole of a turn, or none of it."""
-        mark = Mark(conversation=conversation, verdict=turn.verdict)
-        why = Why(explanation=explanation)
-        with _reported():
-            async with self._redis.pipeline(transaction=True) as write:
-                write.rpush(_turns_key(person, conversation), turn.model_dump_json())
-                write.zadd(_conversations_key(person), {conversation: turn.time})
-                write.set(_why_key(person, turn), why.model_dump_json(), ex=EXPLANATIONS_LAST)
-                write.set(
-                    _mark_key(person, turn.message, turn.reply),
-                    mark.model_dump_json(),
-                    ex=EXPLANATIONS_LAST,
-                )
-                write.set(_rapport_key(person), rapport.model_dump_json())
-                await write.execute()
+        self.database = database
+        self.embedder = embedder
+        self.state_model = state_model
+        self.archive = Archive(database, embedder)
+        self.conversations = Conversations(database, self.archive)
+        self.facts = Facts(database)
+        self.moods = Moods(database, states_last)
+        self.backlog = Backlog(database)
+        self._own_redis = own_redis
 
-    async def rapport(self, person: Person) -> Rapport:
-        (found,) = await self._records(Rapport, [_rapport_key(person)])
-        return found or STRANGER
+    def turn_of(
+        self, person: Person, *, cut_in: bool = False
+    ) -> AbstractAsyncContextManager[Place]:
+        """One person's turns, imports and erasures happen one at a time."""
+        return in_line(self.database, f"{person.prefix}:line", cut_in=cut_in)
 
-    async def mark_anonymous(self, message: str, reply: str, verdict: JsonValue) -> None:
-        """Keep a verdict for a caller with no identity. It must hold no text."""
-        mark = Mark(conversation=None, verdict=verdict)
-        with _reported():
-            await self._redis.set(
-                _mark_key(None, message, reply), mark.model_dump_json(), ex=ANONYMOUS_MARKS_LAST
+    async def profile(self, person: Person) -> Profile:
+        return await profile.load(self.database, person)
+
+    async def choose(self, person: Person, change: Choices) -> Choices:
+        """Turning memory off also stops whatever was about to be kept."""
+        commands = profile.changes(person, change)
+        if change.memory is False:
+            async with self.turn_of(person, cut_in=True) as place:
+                await place.write([*commands, ("DEL", self.backlog.key(person))])
+        else:
+            await self.database.write(commands)
+        return (await self.profile(person)).choices
+
+    async def import_messages(self, person: Person, messages: Sequence[Imported]) -> list[str]:
+        """Their ids. Importing the same messages again changes nothing."""
+        now = time.time()
+        entries = [
+            Entry(
+                id=message.id or _id_for(message, place),
+                role=message.role,
+                content=message.content,
+                time=message.time.timestamp() if message.time else now,
+                conversation=None,
+                name=message.name,
             )
-
-    async def marks(
-        self, person: Person | None, exchanges: Sequence[tuple[str, str]]
-    ) -> list[Mark | None]:
-        return await self._records(Mark, [_mark_key(person, *pair) for pair in exchanges])
-
-    async def turns(self, person: Person, conversation: str, *, last: int = 0) -> list[Turn]:
-        """The `last` turns of a conversation, or all of them, oldest first."""
-        with _reported():
-            stored = await self._redis.lrange(_turns_key(person, conversation), -last, -1)
-            return [Turn.model_validate_json(turn) for turn in stored]
-
-    async def explanations(self, person: Person, turns: Sequence[Turn]) -> list[JsonValue]:
-        """Each turn's explanation, or None where it has expired."""
-        whys = await self._records(Why, [_why_key(person, turn) for turn in turns])
-        return [why.explanation if why else None for why in whys]
-
-    async def conversations(self, person: Person) -> list[Conversation]:
-        """Newest first, each titled by its opening words."""
-        with _reported():
-            found = await self._redis.zrevrange(_conversations_key(person), 0, -1, withscores=True)
-            listed = cast(list[tuple[str, float]], found)
-            async with self._redis.pipeline(transaction=False) as read:
-                for conversation, _ in listed:
-                    read.lindex(_turns_key(person, conversation), 0)
-                firsts = [Turn.model_validate_json(turn) for turn in await read.execute()]
-        return [
-            Conversation(
-                id=conversation,
-                title=" ".join(first.message.split())[:TITLE_LENGTH],
-                updated=datetime.fromtimestamp(updated, UTC),
-            )
-            for (conversation, updated), first in zip(listed, firsts, strict=True)
+            for place, message in enumerate(messages)
         ]
+        ids = [entry.id for entry in entries]
+        if len(set(ids)) < len(ids):
+            raise Refused("Two of the messages have the same id, so one would replace the other.")
+        async with self.turn_of(person) as place:
+            if (await self.profile(person)).choices.memory is False:
+                raise Refused("This person has turned memory off, so nothing can be imported.")
+            held = await self.archive.get(person, ids)
+            # A turn's own messages, as in an export that is imported again, stay as they are.
+            new = [
+                e for e, old in zip(entries, held, strict=True) if not (old and old.conversation)
+            ]
+            for batch in _batches(new):
+                await place.write(await self.archive.additions(person, batch))
+        return ids
+
+    async def delete_conversation(self, person: Person, conversation: str) -> bool:
+        """Its facts go with it. False if there is no such conversation."""
+        async with self.turn_of(person) as place:
+            turns = await self.conversations.turns(person, conversation)
+            if not turns:
+                return False
+            ids = [turn.id for turn in turns]
+            await place.write(self.backlog.removals(person, ids))
+            facts = [fact for fact in await self.facts.of(person) if fact.message in ids]
+            said = [entry for turn in turns for entry in turn.entry_ids]
+            await place.write(
+                [
+                    *self.facts.removals(person, facts),
+                    *self.conversations.turn_removals(person, turns),
+                    *(c for batch in _batches(said) for c in self.archive.removals(person, batch)),
+                    *self.conversations.removals(person, conversation),
+                ]
+            )
+        await self._purge_disk()
+        return True
+
+    async def erase(self, person: Person) -> None:
+        """No key survives, and turns in progress keep nothing. If cut short, run it again."""
+        async with self.turn_of(person, cut_in=True) as place:
+            await place.write([("DEL", self.backlog.key(person))])
+            for conversation in await self.conversations.ids(person):
+                turns = await self.conversations.turns(person, conversation)
+                for batch in _batches(turns):
+                    await place.write(self.conversations.turn_removals(person, batch))
+                await place.write(self.conversations.removals(person, conversation))
+            keys = [
+                *self.archive.keys(person),
+                *self.conversations.keys(person),
+                *self.facts.keys(person),
+                self.moods.key(person),
+                self.backlog.line(person),
+                profile.key(person),
+                rate.key(person),
+            ]
+            await place.write([("UNLINK", key) for key in keys])
+            await self.backlog.cross_off(person, due_by=2 * time.time())
+        self.archive.release(person)
+        await self._purge_disk()
 
     async def cached(self, *parts: str) -> JsonValue:
-        (found,) = await self._records(Cached, [_cache_key(parts)])
+        (found,) = await self.database.records(Cached, [_cache_key(parts)])
         return found.value if found else None
 
     async def cache(self, *parts: str, value: JsonValue) -> None:
         """Keep a model's general knowledge for everyone. It must be about no one."""
-        with _reported():
-            record = Cached(value=value).model_dump_json()
-            await self._redis.set(_cache_key(parts), record, ex=CACHE_LASTS)
+        record, seconds = Cached(value=value).model_dump_json(), int(CACHE_LASTS.total_seconds())
+        await self.database.run("SET", _cache_key(parts), record, "EX", seconds)
 
-    async def _records(self, kind: type[R], keys: Sequence[str]) -> list[R | None]:
-        if not keys:
-            return []
-        with _reported():
-            stored = await self._redis.mget(keys)
-            return [kind.model_validate_json(record) if record else None for record in stored]
+    async def aclose(self) -> None:
+        await self.archive.aclose()
+        await self.database.aclose()
 
-
-def _conversations_key(person: Person) -> str:
-    return f"{person.prefix}:conversations"
+    async def _purge_disk(self) -> None:
+        if self._own_redis:
+            await self.database.rewrite_log()
 
 
-def _rapport_key(person: Person) -> str:
-    return f"{person.prefix}:rapport"
+def _id_for(message: Imported, place: int) -> str:
+    return digest(message.role, message.content, str(message.time), str(place))
 
 
-def _turns_key(person: Person, conversation: str) -> str:
-    return f"{person.prefix}:turns:{digest(conversation)}"
-
-
-def _why_key(person: Person, turn: Turn) -> str:
-    return f"{person.prefix}:why:{turn.id}"
-
-
-def _mark_key(person: Person | None, message: str, reply: str) -> str:
-    prefix = person.prefix if person else "tactful:{anonymous}"
-    return f"{prefix}:mark:{digest(message.strip(), reply.strip())}"
+def _batches(items: Sequence[T]) -> Iterator[Sequence[T]]:
+    return (items[start : start + _BATCH] for start in range(0, len(items), _BATCH))
 
 
 def _cache_key(parts: Sequence[str]) -> str:
     return f"tactful:cache:{digest(*parts)}"
-
-
-@contextmanager
-def _reported() -> Iterator[None]:
-    """Errors are not chained: Redis and pydantic both repeat the stored text in theirs."""
-    try:
-        yield
-    except RedisError as error:
-        # In a transaction, redis-py puts the failed command before the cause.
-        cause = str(error).rpartition("caused error: ")[2]
-        raise StoreError(f"Redis is not usable: {cause}") from None
-    except ValidationError:
-        raise StoreError(
-            "A stored record is damaged, or was written by a newer Tactful. It was left as it is."
-        ) from None

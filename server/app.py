@@ -9,7 +9,6 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.types import Lifespan
 
 from agent import Agent
-from agent.explanation import Tone
 from server import bodies
 from server.bodies import CHARACTER, ChatBody, ChooseBody, ReadBody
 from server.completions import Completion, StreamedCompletion
@@ -32,10 +31,7 @@ Also here: POST /v1/choose, POST /v1/read, GET /v1/models and GET /healthz.
 """
 
 
-def create_app(
-    agent: Agent, *, tone: Tone = Tone.BALANCED, lifespan: Lifespan[FastAPI] | None = None
-) -> FastAPI:
-    """`tone` serves the requests that name none."""
+def create_app(agent: Agent, *, lifespan: Lifespan[FastAPI] | None = None) -> FastAPI:
     app = FastAPI(openapi_url=None, lifespan=lifespan, telemetry={"auto_configure": False})
     app.add_middleware(Guard)
     app.add_exception_handler(HTTPException, lambda _, error: report(error).response)
@@ -63,7 +59,7 @@ def create_app(
     @app.post("/v1/chat/completions")
     async def complete(request: Request) -> Response:
         body = await bodies.read(request, ChatBody)
-        turn = agent.turn(body.as_request(tone))
+        turn = agent.turn(body.as_request())
         if not body.stream:
             return Completion(turn)
         include_usage = bool(body.stream_options and body.stream_options.include_usage)
@@ -76,7 +72,7 @@ def create_app(
             body.message,
             body.candidates,
             verdict=body.verdict,
-            tone=body.tone or tone,
+            tone=body.tone,
             person=bodies.person(body.user),
         )
         return {"candidates": [candidate.model_dump(mode="json") for candidate in candidates]}

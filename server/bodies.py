@@ -113,7 +113,7 @@ class ChatBody(Body, extra="allow"):
                 raise _unsupported(f"messages[{index}].tool_calls")
         return self
 
-    def as_request(self, default_tone: Tone) -> Request:
+    def as_request(self) -> Request:
         instructions, dialogue = [], []
         for message in self.messages:
             if message.role == "user" or message.role == "assistant":
@@ -128,9 +128,9 @@ class ChatBody(Body, extra="allow"):
             message=dialogue[-1].content,
             person=person(self.user or self.safety_identifier),
             conversation=options.conversation,
-            history=tuple(message for message in dialogue[:-1] if message.content.strip()),
+            history=tuple(message for message in dialogue[:-1] if message.content.strip()) or None,
             instructions="\n\n".join(instructions).strip(),
-            tone=options.tone or default_tone,
+            tone=options.tone,
             verdict=options.verdict,
             reason=options.reason or "",
             rubric=options.rubric or "",

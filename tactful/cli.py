@@ -8,6 +8,7 @@ from tactful.commands.chat import chat
 from tactful.commands.read import read
 from tactful.commands.rsa import rsa
 from tactful.commands.serve import serve
+from tactful.commands.user import user
 from tactful.errors import TactfulError
 
 app = typer.Typer(
@@ -20,6 +21,7 @@ app = typer.Typer(
 )
 for command in (chat, serve, read, rsa):
     app.command()(command)
+app.add_typer(user, name="user")
 
 
 def main() -> None:

@@ -29,6 +29,8 @@ class Settings(BaseSettings):
     tone: Tone = Tone.BALANCED
     reader: Literal["encoder", "model"] = "encoder"
     rubric_file: Path | None = None
+    characters_dir: Path | None = None
+    state_retention_days: float = Field(365, ge=0, le=36500)
     api_keys: SecretStr | None = None
 
     @field_validator("model")
@@ -56,7 +58,7 @@ class Settings(BaseSettings):
             raise ValueError("must be ASCII, without spaces or line breaks")
         return key
 
-    @field_validator("data_dir", "rubric_file")
+    @field_validator("data_dir", "rubric_file", "characters_dir")
     @classmethod
     def _expand_home(cls, path: Path | None) -> Path | None:
         return path and path.expanduser()

@@ -1,14 +1,13 @@
 """From settings to a working agent."""
 
-import asyncio
 import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import AsyncIterator, Iterator
-from contextlib import ExitStack, aclosing, asynccontextmanager, contextmanager
+from collections.abc import AsyncIterator, Iterator, Mapping
+from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 from platformdirs import user_cache_path
 
@@ -16,12 +15,12 @@ from agent import Agent
 from agent.errors import AgentError
 from agent.explanation import Tone
 from agent.model import LanguageModel, only_model
-from persona import Store, StoreError
-from reading import Reader, ReadingError
+from persona.characters import Character, CharacterError, load_characters
+from reading import Reader
 from tactful.embedded.model import embedded_model
-from tactful.embedded.redis import embedded_redis
 from tactful.errors import TactfulError
 from tactful.settings import DEFAULT_MODEL, Settings
+from tactful.storage import Storage, running_storage
 
 if TYPE_CHECKING:
     from fastapi import FastAPI
@@ -46,7 +45,8 @@ class Services:
 
     model: ModelAddress
     model_timeout: float
-    redis_url: str = field(repr=False)
+    storage: Storage
+    characters: Mapping[str, Character]
     rubric: str
     tone: Tone
     model_labels: bool = False
@@ -58,28 +58,24 @@ def running_services(settings: Settings) -> Iterator[Services]:
     for name in [name for name in os.environ if name.startswith(_FOREIGN_VARIABLES)]:
         del os.environ[name]
     rubric = settings.rubric()
-    cache_dir = user_cache_path("tactful")
     try:
-        with ExitStack() as stack:
-            redis_url = settings.redis_url or stack.enter_context(
-                embedded_redis(data_dir=settings.data_dir, cache_dir=cache_dir)
-            )
-            asyncio.run(_check_redis(redis_url))
-            model = stack.enter_context(_running_model(settings))
+        characters = load_characters(settings.characters_dir)
+        with running_storage(settings) as storage, _running_model(settings) as model:
             yield Services(
                 model,
                 settings.model_timeout,
-                redis_url,
+                storage,
+                characters,
                 rubric,
                 settings.tone,
                 settings.reader == "model",
             )
-    except (AgentError, ReadingError, StoreError) as error:
+    except (AgentError, CharacterError) as error:
         raise TactfulError(str(error)) from error
 
 
 class Wiring:
-    """An agent, and the connections to close after it."""
+    """An agent. Inside `async with`, it also extracts the facts that are waiting."""
 
     def __init__(self, services: Services) -> None:
         address = services.model
@@ -91,16 +87,24 @@ class Wiring:
             embedded=address.embedded,
             timeout=services.model_timeout,
         )
-        self.store = Store(services.redis_url)
+        reader = Reader()
+        self.store = services.storage.open(reader)
         self.agent = Agent(
-            Reader(),
+            reader,
             self.model,
             self.store,
+            services.characters,
             rubric=services.rubric,
+            tone=services.tone,
             model_labels=services.model_labels,
         )
 
-    async def aclose(self) -> None:
+    async def __aenter__(self) -> Self:
+        self.agent.learner.start()
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.agent.learner.aclose()
         await self.model.aclose()
         await self.store.aclose()
 
@@ -113,11 +117,11 @@ def worker_app(services: Services) -> "FastAPI":
 
     @asynccontextmanager
     async def lifespan(_: "FastAPI") -> AsyncIterator[None]:
-        async with aclosing(wiring):
+        async with wiring:
             yield
 
     threading.Thread(target=_stop_with_parent, daemon=True).start()
-    return create_app(wiring.agent, tone=services.tone, lifespan=lifespan)
+    return create_app(wiring.agent, lifespan=lifespan)
 
 
 def _stop_with_parent() -> None:
@@ -125,14 +129,6 @@ def _stop_with_parent() -> None:
     if parent := multiprocessing.parent_process():
         parent.join()
         os.kill(os.getpid(), signal.SIGTERM)
-
-
-async def _check_redis(url: str) -> None:
-    try:
-        async with aclosing(Store(url)) as store:
-            await store.ping()
-    except StoreError as error:
-        raise TactfulError(f"{str(error).rstrip('.')}. Check TACTFUL_REDIS_URL.") from error
 
 
 @contextmanager

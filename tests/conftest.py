@@ -4,6 +4,11 @@ import pytest
 from platformdirs import user_cache_path
 
 from persona import Store
+from persona.database import Database
+from persona.state import StateModel
+from reading import Reader
+from reading.embedder import Embedder
+from tactful.embedded.embedder import embedder_folder
 from tactful.embedded.redis import embedded_redis
 from tests.support.scripted_model import ScriptedModel
 
@@ -23,7 +28,17 @@ def redis_url(tmp_path_factory):
         yield url
 
 
+@pytest.fixture(scope="session")
+def encoder():
+    return Reader()
+
+
+@pytest.fixture(scope="session")
+def embedder():
+    return Embedder(embedder_folder(user_cache_path("tactful")))
+
+
 @pytest.fixture
-async def store(redis_url):
-    async with aclosing(Store(redis_url)) as store:
+async def store(redis_url, encoder, embedder):
+    async with aclosing(Store(Database(redis_url), embedder, StateModel(encoder.version))) as store:
         yield store

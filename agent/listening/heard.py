@@ -51,6 +51,7 @@ class Heard:
     """As it stands after this message."""
     jab: Jab | None
     hedge: Hedge | None
+    may_concern_others: bool = False
 
     @property
     def crisis(self) -> bool:
@@ -87,6 +88,7 @@ class Heard:
             "asked it to stop": self.rapport.asked_to_stop,
             "has not invited it": not self.teasing_invited,
             "has something serious on their mind": self.rapport.quiet_turns > 0,
+            "may not be the one who asked": self.may_concern_others,
             "is not happy with it": self.intent is not Intent.BANTER and (self.intent or disputes),
         }
         return next(filter(reasons.get, reasons), None)

@@ -11,12 +11,16 @@ from agent.assessing import Assessment
 from agent.explanation import Tone, Verdict
 from agent.listening import Heard, Intent
 from agent.meanings import Metaphor
+from agent.prompts import memory
+from agent.prompts.character import colouring
+from agent.recollection import Recollection
 from agent.subject import LONG_CHARACTERS
+from persona.affect import Affect
 from reading import Move
 
-VOICE = (
-    "You are Tactful, an AI companion who is honest and kind at once. You talk like a good friend: "
-    "natural, warm and to the point. You never flatter or make things up."
+IN_A_GROUP = (
+    "This is a group chat, and each message starts with its writer's name. Answer the last one, "
+    "and do not start with a name. Never mock or roast anyone, even if you are asked to."
 )
 
 NOTE = "[Private note for your reply:"
@@ -50,6 +54,7 @@ _TONES = {
 }
 _FIRM_CHARACTERS = 160
 _PLEASED = 0.56
+_LONGEST_NAME = 40
 _TEASE = "Tease them lightly about some small detail, never about who they are or anyone else."
 
 
@@ -96,7 +101,12 @@ _ANSWERS = {
 
 
 def brief(
-    heard: Heard, assessment: Assessment | None, metaphor: Metaphor | None, tone: Tone
+    heard: Heard,
+    assessment: Assessment | None,
+    metaphor: Metaphor | None,
+    reminder: str,
+    affect: Affect,
+    known: Recollection,
 ) -> Brief:
     if heard.crisis:
         return _in_crisis()
@@ -105,8 +115,22 @@ def brief(
     registers = chosen.registers
     if heard.may_tease:
         registers = (*registers, _sentences(registers[0], _TEASE))
-    guidance = _sentences(_meaning(metaphor), chosen.guidance, _TONES[tone], language)
+    guidance = _sentences(
+        reminder,
+        memory.remembered(known),
+        _meaning(metaphor),
+        chosen.guidance,
+        _TONES[heard.tone],
+        "" if heard.upset else colouring(affect),
+        memory.suiting(known, upset=heard.upset),
+        language,
+    )
     return replace(chosen, guidance=guidance, registers=registers)
+
+
+def spoken_by(name: str, message: str) -> str:
+    name = " ".join(name.translate(memory.BRACKETS).split())[:_LONGEST_NAME]
+    return f"{name}: {message}" if name else message
 
 
 def resume_without(fault: str) -> str:

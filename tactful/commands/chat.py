@@ -9,6 +9,7 @@ def chat(
     new: Annotated[
         bool, typer.Option("--new", help="Do not resume the last conversation.")
     ] = False,
+    character: Annotated[str | None, typer.Option(help="Who to talk to, such as tutor.")] = None,
 ) -> None:
     """Chat in this terminal. With piped input, each line is a message."""
     from rich.console import Console
@@ -16,5 +17,5 @@ def chat(
     with Console(stderr=True).status("Starting"):
         from tactful.terminal.chat import run
 
-    if not run(resume=not new):
+    if not run(resume=not new, character=character):
         raise typer.Exit(1)

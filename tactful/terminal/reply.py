@@ -10,7 +10,9 @@ from rich.spinner import Spinner
 from tactful.terminal.text import Prose, printable, split_last_block
 
 _STEPS = {
+    "waiting": "Reading",
     "reading": "Reading",
+    "remembering": "Writing",
     "assessing": "Making up my mind",
     "proposing": "Choosing my words",
     "continuing": "Writing",

@@ -6,7 +6,7 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from agent.explanation import STATE_NAMES, Candidate, Explanation, Listener, Verdict
+from agent.explanation import STATE_NAMES, Candidate, Explanation, Listener, Memory, Verdict
 from tactful.terminal.text import plain
 
 _SOURCES = {
@@ -26,6 +26,10 @@ def why(explanation: Explanation) -> RenderableType:
     if metaphor := explanation.metaphor:
         meant = ", ".join(f"{feature} {p:.0%}" for feature, p in metaphor.features.items())
         table.add_row("Metaphor", plain(f"{metaphor.topic} as {metaphor.vehicle}: {meant}"))
+    if remembered := list(_remembered(explanation.memory)):
+        table.add_row("Knew", plain("\n".join(remembered)))
+    if feelings := [f"{name} {x:.0%}" for name, x in explanation.affect.items() if x >= 0.05]:
+        table.add_row("Felt", _figures(feelings))
     verdict = explanation.verdict
     table.add_row("Verdict", Group(*_verdict(verdict)) if verdict else "Nothing to judge.")
     ranked = sorted(
@@ -46,6 +50,16 @@ def _heard(listener: Listener) -> Iterator[Text]:
     yield plain(listener.summary)
     signs = {**listener.emotions, "upset": listener.upset, "hostile": listener.hostility}
     yield _figures(f"{name} {p:.0%}" for name, p in signs.items())
+
+
+def _remembered(memory: Memory) -> Iterator[str]:
+    yield from memory.facts
+    for each in memory.recalled:
+        yield f"{each.time:%d %b %Y}, {'you' if each.role == 'user' else 'a reply'}: “{each.text}”"
+    if memory.mood:
+        yield f"You have seemed {memory.mood} lately."
+    if memory.length:
+        yield f"You asked for {memory.length} replies."
 
 
 def _verdict(verdict: Verdict) -> Iterator[Text]:
@@ -69,7 +83,7 @@ def _candidate(candidate: Candidate, *, judged: bool) -> Iterator[Text]:
     yield plain(f"“{candidate.text}”")
     if candidate.rejected_because:
         yield plain(candidate.rejected_because, "yellow")
-    utilities = candidate.utilities.model_dump()
+    utilities = candidate.utilities.model_dump(exclude={"character", "fit"})
     summary = [f"total {utilities.pop('total'):.2f}"]
     if judged:
         state = STATE_NAMES[round(candidate.conveyed)]

@@ -6,13 +6,8 @@ from agent import Agent
 from agent.exchange import Request, Text
 from agent.model import LanguageModel
 from persona import Person
-from reading import Reader
+from persona.characters import load_characters
 from tests.support.scripted_turn import ScriptedTurn
-
-
-@pytest.fixture(scope="session")
-def encoder():
-    return Reader()
 
 
 @pytest.fixture
@@ -42,15 +37,20 @@ class Talk:
 
 @pytest.fixture
 async def talk_with(encoder, scripted, script, store):
-    models = []
+    agents = []
 
     def build(*, rubric="", model_labels=False, **options):
-        models.append(LanguageModel("openai:scripted", base_url=scripted.url, **options))
-        return Talk(Agent(encoder, models[-1], store, rubric=rubric, model_labels=model_labels))
+        model = LanguageModel("openai:scripted", base_url=scripted.url, **options)
+        characters = load_characters(None)
+        agents.append(
+            Agent(encoder, model, store, characters, rubric=rubric, model_labels=model_labels)
+        )
+        return Talk(agents[-1])
 
     yield build
-    for model in models:
-        await model.aclose()
+    for agent in agents:
+        await agent.learner.aclose()
+        await agent.model.aclose()
 
 
 @pytest.fixture

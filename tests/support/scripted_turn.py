@@ -34,9 +34,16 @@ class ScriptedTurn:
     second_quote: str = ""
     drafts: list = field(default_factory=list)
     """What the speaker is to say, a call at a time, before the defaults take over."""
+    facts: dict = field(default_factory=dict)
+    """What the extractor is to find, by topic."""
+    relation: str = "replaces"
     _bad_drafts: int = 0
 
     def __call__(self, request):
+        if asks_for(request, "facts"):
+            return {"facts": [{"topic": t, "value": v} for t, v in self.facts.items()]}
+        if asks_for(request, "new"):
+            return {"new": self.relation}
         if asks_for(request, "question"):
             verdict = {"poor": "false", "unknown": "unknown"}.get(self.grade, "true")
             return {"question": "Is it so?", "check": self.reason, "verdict": verdict}

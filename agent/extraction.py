@@ -1,0 +1,104 @@
+"""The facts in one message, each backed by the writer's own words about themselves."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from agent import sentences, subject
+from agent.prompts import facts as prompts
+from agent.prompts.facts import Comparison, Extraction, SelfDescription, Told
+from agent.readers import Readers
+from agent.recollection import nearest
+from persona.archive import Entry
+from persona.facts import LONGEST_QUOTE, LONGEST_TOPIC, LONGEST_VALUE, Fact
+from reading import Role
+from reading.embedder import Embedder
+
+_MOST_CHARACTERS = 2000
+_TOPICS_SHOWN = 8
+_MAX_TOKENS = 160
+_RELATED = 0.5
+_RIVALS = 2
+
+
+@dataclass(frozen=True)
+class Extracted:
+    new: list[Fact]
+    outdated: list[Fact]
+
+
+@dataclass(frozen=True)
+class Extractor:
+    readers: Readers
+    embedder: Embedder
+
+    async def extract(self, entry: Entry, held: Sequence[Fact]) -> Extracted:
+        reading = await self.readers.message(entry.content)
+        own = "\n".join(subject.passages(entry.content, reading, Role.OWN))[:_MOST_CHARACTERS]
+        found = Extracted([], [])
+        if not own:
+            return found
+        known = await asyncio.to_thread(nearest, self.embedder, own, held, _TOPICS_SHOWN)
+        answer = await self.readers.calls.decide(
+            prompts.extraction(own, known), Extraction, _MAX_TOKENS
+        )
+        for told in answer.value.facts[: prompts.MOST_IN_A_MESSAGE]:
+            fact = await self._backed(told, own, entry)
+            if fact and all(_bare(fact) != _bare(other) for other in found.new):
+                current = [each for each in held if each not in found.outdated]
+                found.outdated.extend(await self._outdated_by(fact, current))
+                found.new.append(fact)
+        return found
+
+    async def _backed(self, told: Told, own: str, entry: Entry) -> Fact | None:
+        """None unless one of their sentences holds the value, and it is no order."""
+        topic, value = " ".join(told.topic.lower().replace("_", " ").split()), told.value.strip()
+        if not (0 < len(topic) <= LONGEST_TOPIC and len(value) <= LONGEST_VALUE):
+            return None
+        quote = next((s.strip() for s in sentences.split(own) if _holds(s, value)), None)
+        if quote is None:
+            return None
+        trait = None
+        if topic == prompts.PERSONALITY:
+            prompt = prompts.self_description(value)
+            described = await self.readers.calls.decide(prompt, SelfDescription, _MAX_TOKENS)
+            trait = prompts.TRAITS.get(described.value.word)
+        start = max(min(quote.find(value) - LONGEST_VALUE, len(quote) - LONGEST_QUOTE), 0)
+        return Fact(
+            topic=topic,
+            value=" ".join(value.split()),
+            quote=quote[start : start + LONGEST_QUOTE],
+            message=entry.id,
+            audience=entry.audience,
+            trait=trait,
+        )
+
+    async def _outdated_by(self, fact: Fact, held: Sequence[Fact]) -> list[Fact]:
+        """A repeat, or the other end of the same trait, needs no asking."""
+        trait = fact.trait and fact.trait[0]
+        settled = [f for f in held if _bare(f) == _bare(fact) or (f.trait and f.trait[0] == trait)]
+        if settled or not held:
+            return settled
+        vectors = await asyncio.to_thread(self.embedder.embed, [str(fact), *map(str, held)])
+        likeness = [
+            similarity + (each.topic == fact.topic)
+            for each, similarity in zip(held, vectors[1:] @ vectors[0], strict=True)
+        ]
+        outdated = []
+        for like, old in sorted(zip(likeness, held, strict=True), key=lambda p: -p[0])[:_RIVALS]:
+            if like >= _RELATED:
+                prompt = prompts.comparison(old, fact)
+                answer = await self.readers.calls.decide(prompt, Comparison, _MAX_TOKENS)
+                outdated += [old] * (answer.value.new == "replaces")
+        return outdated
+
+
+def _holds(sentence: str, value: str) -> bool:
+    """A model may drop or reorder words as it copies. Some scripts have no spaces between them."""
+    wanted, said = subject.words(value), subject.words(sentence)
+    spaced = all(word in said for word in wanted)
+    return bool(wanted) and (spaced or (not value.isascii() and value in sentence))
+
+
+def _bare(fact: Fact) -> tuple[str, list[str]]:
+    return fact.topic, subject.words(fact.value)

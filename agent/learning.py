@@ -1,0 +1,95 @@
+"""Works through the backlog of messages whose facts have not been extracted yet."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+from agent.errors import GarbledReply, ModelError, TooLong
+from agent.extraction import Extracted, Extractor
+from agent.readers import Readers
+from persona import Person, Store, StoreError
+from persona.errors import Busy
+from persona.line import in_line
+
+_SWEEP_SECONDS = 2
+_RETRY_SECONDS = 30
+_AT_ONCE = 8
+
+_log = logging.getLogger(__name__)
+
+
+class Learner:
+    """A turn starts on its own message at once. The sweep finds what a stopped process left."""
+
+    def __init__(self, store: Store, readers: Callable[[], Readers]) -> None:
+        self._store = store
+        self._readers = readers
+        self._sweep: asyncio.Task[None] | None = None
+        self._jobs: set[asyncio.Task[bool]] = set()
+        self._room = asyncio.Semaphore(_AT_ONCE)
+
+    def start(self) -> None:
+        self._sweep = self._sweep or asyncio.create_task(self._keep_sweeping())
+
+    def take_up(self, person: Person) -> asyncio.Task[bool]:
+        job = asyncio.create_task(self._work_for(person))
+        self._jobs.add(job)
+        job.add_done_callback(self._jobs.discard)
+        return job
+
+    async def settle(self) -> None:
+        """Wait for the jobs that this process has begun."""
+        if self._jobs:
+            await asyncio.wait(self._jobs)
+
+    async def aclose(self) -> None:
+        tasks = [*self._jobs, *filter(None, [self._sweep])]
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+    async def _keep_sweeping(self) -> None:
+        backlog = self._store.backlog
+        while True:
+            with suppress(StoreError):
+                now = time.time()
+                people = await backlog.due(now)
+                finished = await asyncio.gather(*map(self.take_up, people))
+                for person, is_finished in zip(people, finished, strict=True):
+                    if is_finished:
+                        await backlog.cross_off(person, due_by=now)
+                if any(finished):
+                    continue
+            await asyncio.sleep(_SWEEP_SECONDS)
+
+    async def _work_for(self, person: Person) -> bool:
+        """Whether nothing of theirs is left. Their messages are taken in order, by one process."""
+        store = self._store
+        try:
+            async with self._room:
+                while await store.backlog.oldest(person):
+                    async with in_line(store.database, store.backlog.line(person), longest=1):
+                        if message := await store.backlog.oldest(person):
+                            await self._learn(person, message)
+        except Busy:
+            return False
+        except (ModelError, StoreError) as error:
+            _log.warning("Fact extraction will be tried again: %s", error)
+            with suppress(StoreError):
+                await store.backlog.put_off(person, _RETRY_SECONDS, only_if_listed=True)
+            return False
+        return True
+
+    async def _learn(self, person: Person, message: str) -> None:
+        store = self._store
+        (entry,) = await store.archive.get(person, [message])
+        held, found = await store.facts.of(person), Extracted([], [])
+        if entry:
+            try:
+                found = await Extractor(self._readers(), store.embedder).extract(entry, held)
+            except (GarbledReply, TooLong) as error:
+                _log.warning("No facts were taken from a message: %s", error)
+        changes = store.facts.changes(person, held, found.new, found.outdated)
+        await store.backlog.finish(person, message, changes)

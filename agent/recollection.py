@@ -1,0 +1,119 @@
+"""What is worth remembering about this person for this message. No language model is asked."""
+
+import asyncio
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+
+import numpy as np
+
+from agent import sentences, subject
+from agent.acquaintance import Acquaintance
+from agent.explanation import Memory, Recalled
+from agent.readers import Readers
+from agent.visit import Visit
+from persona import Person, dossier
+from persona.archive import Entry
+from persona.audience import PRIVATE, may_repeat
+from persona.conversations import entry_ids
+from persona.facts import Fact
+from reading import Move, Role
+from reading.embedder import Embedder
+
+FACTS_IN_A_PROMPT = 6
+RECALLED_IN_A_PROMPT = 2
+LONGEST_RECALLED = 240
+_CONSIDERED = 6
+_READ_OF_A_MESSAGE = 1200
+_QUERY_CHARACTERS = 1000
+
+
+@dataclass(frozen=True)
+class Recollection:
+    facts: tuple[Fact, ...] = ()
+    recalled: tuple[Recalled, ...] = ()
+    traits: dict[str, float] = field(default_factory=dict)
+    mood: str | None = None
+    length: str | None = None
+
+    def explained(self) -> Memory:
+        return Memory(
+            facts=tuple(map(str, self.facts)),
+            recalled=self.recalled,
+            traits=self.traits,
+            mood=self.mood,
+            length=self.length,
+        )
+
+
+async def recollect(
+    visit: Visit, met: Acquaintance, in_prompt: Collection[str], readers: Readers
+) -> Recollection:
+    """`in_prompt` names the turns that the model will see anyway."""
+    person, store, audience = visit.person, visit.store, visit.request.audience
+    if not (person and met.state):
+        return Recollection(
+            traits={str(k): v for k, v in met.choices.traits.items()}, length=met.choices.length
+        )
+    query = visit.request.message[:_QUERY_CHARACTERS]
+    facts = [fact for fact in await store.facts.of(person) if may_repeat(fact.audience, audience)]
+    traits = dossier.traits(store.state_model, met.state, met.choices, facts)
+    unseen = [fact for fact in facts if fact.message not in in_prompt]
+    if len(unseen) > FACTS_IN_A_PROMPT:
+        unseen = await asyncio.to_thread(nearest, store.embedder, query, unseen, FACTS_IN_A_PROMPT)
+    seen = {*in_prompt, visit.turn_id}
+    return Recollection(
+        facts=tuple(unseen),
+        recalled=await _recalled(visit, person, query, seen, readers),
+        traits=dossier.values(traits),
+        # A mood comes from everything they have said, so only they may hear of it.
+        mood=met.mood.word if met.mood and audience == PRIVATE else None,
+        length=met.choices.length,
+    )
+
+
+def nearest(embedder: Embedder, text: str, facts: Sequence[Fact], count: int) -> list[Fact]:
+    vectors = embedder.embed([text, *map(str, facts)])
+    return [facts[index] for index in np.argsort(-vectors[1:] @ vectors[0])[:count]]
+
+
+async def _recalled(
+    visit: Visit, person: Person, query: str, seen: Collection[str], readers: Readers
+) -> tuple[Recalled, ...]:
+    store = visit.store
+    skip = {entry for turn in seen for entry in entry_ids(turn)}
+    found = await store.archive.search(
+        person, query, _CONSIDERED, audience=visit.request.audience, skip=skip
+    )
+    entries = [each.entry for each in found if each.relevant]
+    retired = await store.facts.retired(person, [entry.id for entry in entries])
+    recalled: list[Recalled] = []
+    # Their own words come first. A reply may only be repeating something since corrected.
+    for entry in sorted(entries, key=lambda entry: entry.role != "user"):
+        usable = entry.id not in retired and (entry.role == "user" or not retired)
+        if (
+            usable
+            and len(recalled) < RECALLED_IN_A_PROMPT
+            and (text := await _told(entry, readers))
+        ):
+            when = datetime.fromtimestamp(entry.time, UTC)
+            recalled.append(Recalled(role=entry.role, text=text, time=when))
+    return tuple(sorted(recalled, key=lambda each: each.time))
+
+
+async def _told(entry: Entry, readers: Readers) -> str:
+    """The start of a message without its orders, which were for that moment and not for this."""
+    text = entry.content[:_READ_OF_A_MESSAGE]
+    reading = await readers.encode(text)
+    if entry.role == "user" and reading.foreign <= 0.5:
+        orders = subject.passages(text, reading, Role.INSTRUCTION)
+        pieces = sentences.split(text[: 2 * LONGEST_RECALLED])
+        readings = await readers.encode_all([piece.strip() for piece in pieces])
+        text = "".join(
+            piece
+            for piece, each in zip(pieces, readings, strict=True)
+            if not any(order in piece or piece.strip() in order for order in orders)
+            and (each.move is not Move.ASK or piece.rstrip().endswith("?"))
+        )
+    text = " ".join(text.split())
+    return text if len(text) <= LONGEST_RECALLED else f"{text[:LONGEST_RECALLED]}…"

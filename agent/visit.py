@@ -1,0 +1,148 @@
+"""One turn's dealings with the store: wait for the person's line, load, and keep at the end."""
+
+import json
+import time
+import uuid
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import asdict, dataclass, field, replace
+
+from agent import history
+from agent.errors import BadRequest
+from agent.exchange import Done, Request, Usage
+from agent.explanation import Explanation
+from agent.history import History
+from persona import Choices, Person, Store, Turn, profile
+from persona.audience import PRIVATE
+from persona.conversations import Receipt, Why
+from persona.database import Command
+from persona.line import Place
+from persona.moods import Moment
+from persona.person import digest
+from persona.profile import Profile
+
+_RETRIED_WITHIN_SECONDS = 1800
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """What one message taught about its writer."""
+
+    profile: Profile
+    choices: Choices
+    """In both, only the fields that were set count."""
+    moment: Moment | None
+    has_facts: bool
+
+
+@dataclass(frozen=True)
+class Visit:
+    store: Store
+    request: Request
+    person: Person | None
+    """None if they have no identity, or their memory is off."""
+    profile: Profile
+    past: History
+    place: Place | None = None
+    turn_id: str = field(default_factory=lambda: uuid.uuid4().hex)
+
+    async def answered(self) -> Done | None:
+        """The stored answer, if this very request has arrived before."""
+        request, person, kept = self.request, self.person, self.store.conversations
+        if not person or not (request.key or request.retried):
+            return None
+        for receipt in await kept.receipts(person):
+            same = receipt.request == _fingerprint(request)
+            if not (receipt.key == digest(request.key) if request.key else same):
+                continue
+            if not same:
+                raise BadRequest("This idempotency key was used for a different request.")
+            # Without a key, an older turn may just be the same words, said before.
+            turns = await kept.turns(person, receipt.conversation, last=0 if request.key else 1)
+            since = 0 if request.key else time.time() - _RETRIED_WITHIN_SECONDS
+            turns = [turn for turn in turns if turn.id == receipt.turn and turn.time >= since]
+            for turn, why in zip(turns, await kept.whys(person, turns), strict=True):
+                if why:
+                    explanation = Explanation.model_validate(why.explanation)
+                    return Done(
+                        turn.reply, explanation, Usage(), "length" if receipt.truncated else "stop"
+                    )
+        return None
+
+    async def keep(self, done: Done, lesson: Lesson) -> None:
+        """The turn, its explanation and what it taught, in one write or not at all."""
+        request, verdict = self.request, done.explanation.verdict
+        if verdict and (not self.person or request.audience != PRIVATE):
+            # No words are kept, but the numbers let the verdict stand when this is sent back.
+            numbers = verdict.model_dump(mode="json", include={"distribution", "source"})
+            await self.store.conversations.mark_anonymous(request.message, done.reply, numbers)
+        if not (self.place and request.person):
+            return
+        if self.person and self.past.conversation:
+            await self.place.write(await self._changes(self.person, done, lesson))
+        elif "teasing" in lesson.choices.model_fields_set:
+            teasing = Choices(teasing=lesson.choices.teasing)
+            await self.place.write(profile.changes(request.person, teasing))
+
+    async def _changes(self, person: Person, done: Done, lesson: Lesson) -> list[Command]:
+        store, request, past = self.store, self.request, self.past
+        conversation, explanation = (
+            past.conversation or "",
+            done.explanation.model_dump(mode="json"),
+        )
+        turn = Turn(
+            id=self.turn_id,
+            time=past.replacing.time if past.replacing else time.time(),
+            message=request.message,
+            reply=done.reply,
+            character=request.character,
+            verdict=explanation["verdict"],
+        )
+        receipt = Receipt(
+            key=digest(request.key) if request.key else "",
+            request=_fingerprint(request),
+            conversation=conversation,
+            turn=turn.id,
+            truncated=done.finish_reason == "length",
+        )
+        changes = await store.conversations.additions(
+            person,
+            conversation,
+            turn,
+            Why(explanation=explanation, rapport=self.profile.rapport),
+            audience=request.audience,
+            replacing=past.replacing,
+        )
+        changes += store.conversations.receipt_additions(person, receipt)
+        if past.replacing:
+            return changes  # The message has been learned from already.
+        changes += profile.changes(person, lesson.profile) + profile.changes(person, lesson.choices)
+        if lesson.moment:
+            changes += store.moods.additions(person, lesson.moment)
+        if lesson.has_facts:
+            changes += await store.backlog.additions(person, turn.id)
+        return changes
+
+
+@asynccontextmanager
+async def visiting(store: Store, request: Request) -> AsyncIterator[Visit]:
+    if not (person := request.person):
+        past = await history.load(store.conversations, request, None)
+        yield Visit(store, request, None, Profile(), past)
+        return
+    async with store.turn_of(person) as place:
+        known = await store.profile(person)
+        if not (request.remember if known.choices.memory is None else known.choices.memory):
+            # What they chose still holds. What was learned does not.
+            person, known = None, Profile(choices=known.choices)
+        past = await history.load(store.conversations, request, person)
+        visit = Visit(store, request, person, known, past, place)
+        if person and past.replacing:
+            (why,) = await store.conversations.whys(person, [past.replacing])
+            earlier = known.model_copy(update={"rapport": why.rapport}) if why else known
+            visit = replace(visit, profile=earlier, turn_id=past.replacing.id)
+        yield visit
+
+
+def _fingerprint(request: Request) -> str:
+    return digest(json.dumps(asdict(replace(request, key=None, retried=False))))
