@@ -1,0 +1,18 @@
+"""What the operator decides about the web chat."""
+
+from dataclasses import dataclass, field
+
+from agent.explanation import Tone
+
+
+@dataclass(frozen=True)
+class WebOptions:
+    access_code: str | None = field(default=None, repr=False)
+    open: bool = False
+    """Anyone who can reach the address may chat."""
+    character: str | None = None
+    """If set, the only one that visitors can talk to."""
+    tone: Tone | None = None
+    """If set, the tone of every reply."""
+    exposed: bool = False
+    """Whether the service is meant to be reached from other machines."""
