@@ -9,7 +9,7 @@ _MOST = 3
 _ADVICE = {
     "wordiness": ("Keep it brief.", "Give a full answer, with detail."),
     "formality": ("Use casual, everyday words.", "Use a formal register, without slang."),
-    "directness": ("Lead in gently, but stay clear.", "Get straight to the point."),
+    "directness": ("Lead in gently, but stay clear.", "Say things plainly."),
     "openness": ("Stay concrete and practical.", "Offer a fresh angle where it fits."),
     "conscientiousness": ("Suggest one easy step, not a plan.", "Be orderly and precise."),
     "extraversion": ("Keep it low-key, with little small talk.", "Be lively and conversational."),

@@ -2,10 +2,12 @@
 
 import numpy as np
 
-from persona.state.weights import Array
+from persona.state.weights import Array, apply
 from reading import Move, Reading, Role, heads
 
 _SCALES = (*heads.SCALES, "hostility", "upset", "hedged")
+FORM = len(Move) + 5
+"""How many features, from the first, say what kind of message it is and nothing of its feeling."""
 
 
 def own_voice(message: str, reading: Reading) -> str:
@@ -14,22 +16,29 @@ def own_voice(message: str, reading: Reading) -> str:
     return "".join(own).strip()
 
 
-def presence(message: str, reading: Reading) -> float:
-    """How far the reading describes the person, 0 to 1, and not something that they pasted."""
-    share = len(own_voice(message, reading)) / max(len(message.strip()), 1)
-    return min(share, 1.0) * (1 - reading.moves[Move.WORK])
-
-
 def features(message: str, reading: Reading) -> Array:
-    """The encoder's named outputs, a little punctuation, and last the embedding."""
+    """The form, the encoder's named outputs, and last the embedding."""
     own = own_voice(message, reading)
     return np.concatenate(
         [
+            [_presence(message, reading), min(np.log1p(len(own.split())), 5)],
+            ["?" in own, "!" in own, own[:1].islower()],
+            [reading.moves[move] for move in Move],
             # Most emotions are faint most of the time, and the root keeps those apart.
             np.sqrt([reading.emotions[name] for name in heads.EMOTIONS]),
             [getattr(reading, name) for name in _SCALES],
-            [reading.moves[move] for move in Move],
-            [min(np.log1p(len(own.split())), 5), "?" in own, "!" in own],
             reading.embedding,
         ]
     )
+
+
+def view(head: Array, message: str, reading: Reading) -> Array:
+    """h. Feeling counts as far as it is the person's own, and not that of something they pasted."""
+    h = apply(head, features(message, reading))
+    h[FORM:] *= _presence(message, reading)
+    return np.append(h, 1)
+
+
+def _presence(message: str, reading: Reading) -> float:
+    share = len(own_voice(message, reading)) / max(len(message.strip()), 1)
+    return share * (1 - reading.moves[Move.WORK])

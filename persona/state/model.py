@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import softmax
 
 from persona.database import Record
-from persona.state.features import features, own_voice, presence
+from persona.state.features import own_voice, view
 from persona.state.mood import Mood, read_mood, remaining
 from persona.state.style import style_of, words
 from persona.state.traits import Average, Trait, big_five_traits, rounded, style_traits
@@ -40,19 +40,19 @@ class StateModel:
     ) -> UserState:
         """The state after one more of the person's messages, which may be an old one."""
         state, weights = self._ours(state), self._weights
-        view = apply(weights.view_head, features(message, reading))
+        h = view(weights.view_head, message, reading)
         last = time if state.time is None else state.time
         before = np.array(state.vector) * remaining(time - last)
-        after = step(weights, before, view * presence(message, reading))
+        after = step(weights.recurrent, weights.incoming, before, h)
         # A message from before the latest has already faded.
         vector = before + remaining(last - time) * (after - before)
 
         style, personality = state.style, (state.big_five or Average()) if big_five else None
         if words(own := own_voice(message, reading)):
-            written = style_of(weights, own, reading)
+            written = style_of(weights.style_head, own, reading)
             style = style.including(written)
             if personality is not None:
-                evidence = apply(weights.big_five_head, np.append(view, written))
+                evidence = apply(weights.big_five_head, np.append(h, written))
                 personality = personality.including(evidence)
         return UserState(
             model=self.name,
@@ -66,7 +66,7 @@ class StateModel:
         state = self._ours(state)
         if state.time is None:
             return Mood()
-        return read_mood(self._weights, np.array(state.vector), now - state.time)
+        return read_mood(self._weights.mood_head, np.array(state.vector), now - state.time)
 
     def traits(self, state: UserState) -> dict[str, Trait]:
         """Style and directness, and the Big Five only if they are being gathered."""
@@ -85,5 +85,5 @@ class StateModel:
         return state if state.model == self.name else self.blank()
 
 
-def step(weights: Weights, vector: Array, view: Array) -> Array:
-    return np.tanh(vector @ weights.recurrent + view @ weights.incoming)
+def step(recurrent: Array, incoming: Array, vector: Array, h: Array) -> Array:
+    return np.tanh(vector @ recurrent + h @ incoming)

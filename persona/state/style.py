@@ -7,7 +7,7 @@ from collections.abc import Mapping
 import numpy as np
 from scipy.special import expit
 
-from persona.state.weights import Array, Weights, apply, shipped
+from persona.state.weights import Array, apply, shipped
 from reading import Move, Reading
 
 STYLE = ("wordiness", "formality", "directness")
@@ -15,8 +15,9 @@ STYLE = ("wordiness", "formality", "directness")
 # Chinese and Japanese leave no spaces, so there two characters count as a word.
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[{_UNSPACED}]{{1,2}}|(?:[^\W{_UNSPACED}]|['’](?=\w))+")
-_TERSE, _WORDY = 2, 128
+_TERSE, _WORDY = 2, 64
 _SAMPLE = 2000
+_FAR = 0.6
 _EMOTIONS = ("amusement", "annoyance", "confusion", "curiosity", "gratitude", "remorse")
 
 
@@ -25,7 +26,7 @@ def words(text: str) -> list[str]:
 
 
 def wordiness(text: str) -> float:
-    """0 at two words, .5 at 16 and 1 at 128."""
+    """0 at two words, .5 at 11 and 1 at 64."""
     count = np.clip(len(words(text)), _TERSE, _WORDY)
     return float(np.log(count / _TERSE) / np.log(_WORDY / _TERSE))
 
@@ -59,13 +60,13 @@ def cues(text: str, reading: Reading) -> Array:
     )
 
 
-def style_of(weights: Weights, text: str, reading: Reading) -> Array:
+def style_of(head: Array, text: str, reading: Reading) -> Array:
     """In the order of `STYLE`, each from 0 to 1."""
-    return np.append(wordiness(text), expit(apply(weights.style_head, cues(text, reading))))
+    return np.append(wordiness(text), expit(apply(head, cues(text, reading))))
 
 
 def fit(traits: Mapping[str, float], text: str, reading: Reading) -> float:
     """How far a reply's style is from a person's known traits: 0 is no distance, 1 is far."""
-    style = dict(zip(STYLE, style_of(shipped(), text, reading), strict=True))
+    style = dict(zip(STYLE, style_of(shipped().style_head, text, reading), strict=True))
     gaps = [style[name] - traits[name] for name in STYLE if name in traits]
-    return min(float(np.sqrt(np.mean(np.square(gaps)))) / 0.6, 1.0) if gaps else 0.0
+    return min(float(np.sqrt(np.mean(np.square(gaps)))) / _FAR, 1.0) if gaps else 0.0

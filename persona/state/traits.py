@@ -43,7 +43,10 @@ def style_traits(weights: Weights, seen: Average) -> dict[str, Trait]:
         return traits
     for name, own, spread in zip(STYLE, seen.means, weights.style_spread, strict=True):
         usual, between, within = spread
-        reliability = between / (between + within / seen.count)
+        noise = within / seen.count
+        # The spread was measured on crowd workers doing one task, and real users differ by more.
+        between = max(between, (own - usual) ** 2 - noise)
+        reliability = between / (between + noise)
         if reliability >= 0.5:
             value = usual + reliability * (own - usual)
             traits[name] = _trait(value, between * (1 - reliability))

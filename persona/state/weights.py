@@ -27,8 +27,6 @@ class Weights:
     """From U to the logits of the next message's sentiment."""
     mood_head: Array
     """From U to the logits of the moods."""
-    mood_affect: Array
-    """Each mood's valence and arousal."""
     style_head: Array
     """From a message's cues to the logits of its formality and directness."""
     style_spread: Array
@@ -57,4 +55,4 @@ def shipped() -> Weights:
 
 def apply(head: Array, inputs: Array) -> Array:
     """An affine map of the last axis."""
-    return inputs @ head[:-1] + np.asarray(head[-1])
+    return np.asarray(inputs @ head[:-1] + head[-1])

@@ -1,0 +1,31 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from agent.prompts.addressee import addressing
+from persona.state import BIG_FIVE, STYLE
+
+TRAITS = (*STYLE, *BIG_FIVE)
+
+
+def test_an_ordinary_or_unknown_person_gets_no_guidance():
+    assert addressing({}) == addressing(dict.fromkeys(TRAITS, 0.6)) == ""
+
+
+@pytest.mark.parametrize("name", TRAITS)
+def test_each_end_of_each_trait_has_its_own_guidance(name):
+    assert len({"", addressing({name: 0.3}), addressing({name: 0.7})}) == 3
+
+
+def test_what_stands_out_most_is_kept():
+    assert addressing({"neuroticism": 1}) in addressing(
+        dict.fromkeys(TRAITS, 0.75) | {"neuroticism": 1}
+    )
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.dictionaries(st.sampled_from(TRAITS), st.floats(0, 1)))
+def test_guidance_is_short_and_names_no_trait(traits):
+    guidance = addressing(traits).lower()
+    assert len(guidance.split()) <= 25
+    assert not any(name in guidance for name in TRAITS)
