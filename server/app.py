@@ -1,19 +1,26 @@
-"""The HTTP API's routes."""
+"""One worker's app: the API and the web chat, behind the guard."""
 
-import time
-from typing import Any
+from functools import cache
+from typing import Literal
 
-from fastapi import FastAPI, Request
+from fastapi import FastAPI
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel
 from starlette.exceptions import HTTPException
-from starlette.responses import PlainTextResponse, Response
+from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.types import Lifespan
 
 from agent import Agent
-from server import bodies
-from server.bodies import CHARACTER, ChatBody, ChooseBody, ReadBody
-from server.completions import Completion, StreamedCompletion
+from persona.characters import DEFAULT
+from server import chat, metrics, openapi, ranking, users, web
+from server.access import Access
+from server.admission import Admission, Limits
 from server.errors import ApiError, report
 from server.guard import Guard
+
+
+class Health(BaseModel):
+    status: Literal["ok"] = "ok"
 
 
 def directions(address: str) -> str:
@@ -21,65 +28,55 @@ def directions(address: str) -> str:
     return f"""\
 Tactful is at {address}
 
-Talk to it with `tactful chat` (in a checkout, `make chat`), or point an OpenAI
-client at {address}/v1 with the model "{CHARACTER}" and any key:
-
-  curl {address}/v1/chat/completions \\
-    -d '{{"model": "{CHARACTER}", "messages": [{{"role": "user", "content": "Hello!"}}]}}'
-
-Also here: POST /v1/choose, POST /v1/read, GET /v1/models and GET /healthz.
+Open that in a browser, or talk to it with `tactful chat` (in a checkout, `make chat`).
+For an OpenAI client, the address is {address}/v1 and the model is "{DEFAULT}".
+The API is described at {address}/docs
 """
 
 
-def create_app(agent: Agent, *, lifespan: Lifespan[FastAPI] | None = None) -> FastAPI:
-    app = FastAPI(openapi_url=None, lifespan=lifespan, telemetry={"auto_configure": False})
-    app.add_middleware(Guard)
-    app.add_exception_handler(HTTPException, lambda _, error: report(error).response)
-    card = {"id": CHARACTER, "object": "model", "created": int(time.time()), "owned_by": "tactful"}
+def create_app(
+    agent: Agent,
+    access: Access,
+    limits: Limits,
+    web_options: web.WebOptions,
+    *,
+    lifespan: Lifespan[FastAPI] | None = None,
+) -> FastAPI:
+    app = FastAPI(
+        openapi_url=None,
+        lifespan=lifespan,
+        # A redirect would be built from Host and the scheme, both wrong behind a proxy.
+        redirect_slashes=False,
+        responses=openapi.FAILURES,
+        generate_unique_id_function=lambda route: route.name,
+        telemetry={"auto_configure": False},
+    )
+    app.add_middleware(Guard, access)
+    for kind in (HTTPException, RequestValidationError):
+        app.add_exception_handler(kind, lambda _, error: report(error).response)
 
-    @app.get("/")
-    async def home(request: Request) -> Response:
-        return PlainTextResponse(directions(str(request.base_url).rstrip("/")))
+    admission = Admission(agent, limits)
+    app.include_router(chat.routes(agent, admission))
+    app.include_router(ranking.routes(agent))
+    app.include_router(users.routes(agent.store))
+    document = cache(lambda: openapi.document(app))
 
-    @app.api_route("/healthz", methods=["GET", "HEAD"])
-    async def health() -> dict[str, str]:
+    @app.head("/healthz", include_in_schema=False)
+    @app.get("/healthz", tags=["Operation"])
+    async def health() -> Health:
+        """200 once a turn can be served. It needs no key."""
         if not await agent.ready():
             raise ApiError(503, "Redis does not answer.", code="store_unavailable")
-        return {"status": "ok"}
+        return Health()
 
-    @app.get("/v1/models")
-    async def models() -> dict[str, Any]:
-        return {"object": "list", "data": [card]}
+    @app.get("/metrics", tags=["Operation"], response_class=PlainTextResponse)
+    def get_metrics() -> Response:
+        """Figures for Prometheus."""
+        return metrics.exposition()
 
-    @app.get("/v1/models/{name}")
-    async def model(name: str) -> dict[str, Any]:
-        bodies.check_character(name)
-        return card
+    @app.get("/openapi.json", include_in_schema=False)
+    def get_openapi() -> Response:
+        return JSONResponse(document())
 
-    @app.post("/v1/chat/completions")
-    async def complete(request: Request) -> Response:
-        body = await bodies.read(request, ChatBody)
-        turn = agent.turn(body.as_request())
-        if not body.stream:
-            return Completion(turn)
-        include_usage = bool(body.stream_options and body.stream_options.include_usage)
-        return StreamedCompletion(turn, include_usage=include_usage)
-
-    @app.post("/v1/choose")
-    async def choose(request: Request) -> dict[str, Any]:
-        body = await bodies.read(request, ChooseBody)
-        candidates = await agent.choose(
-            body.message,
-            body.candidates,
-            verdict=body.verdict,
-            tone=body.tone,
-            person=bodies.person(body.user),
-        )
-        return {"candidates": [candidate.model_dump(mode="json") for candidate in candidates]}
-
-    @app.post("/v1/read")
-    async def read(request: Request) -> dict[str, Any]:
-        body = await bodies.read(request, ReadBody)
-        return {"readings": [report.model_dump() for report in await agent.read(body.texts)]}
-
+    web.mount(app, agent, admission, web_options)
     return app

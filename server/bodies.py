@@ -1,188 +1,81 @@
-"""What callers may send, and its meaning for the agent."""
+"""Request bodies: their limits, and the types that several routes share."""
 
-from collections.abc import Callable
-from typing import Annotated, Any, Literal, TypeVar
+from itertools import accumulate
+from typing import Annotated, TypeVar
 
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    ValidationError,
-    model_validator,
-)
-from starlette.requests import Request as HttpRequest
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+from starlette.requests import Request
 
-from agent.exchange import Message, Request
-from agent.explanation import Tone
-from persona import Person
-from server.errors import ApiError
+from server.errors import ApiError, invalid
 
-CHARACTER = "tactful"
-MAX_BODY_BYTES = 1024 * 1024
-MAX_MESSAGES = 1000
-MAX_CANDIDATES = 64
-MAX_CANDIDATE_CHARACTERS = 4000
+MAX_BODY_BYTES = 2**20
+MAX_DEPTH = 64
+MAX_VALUES = 200_000
 MAX_ID_CHARACTERS = 256
-MAX_TEXTS = 256
+MAX_MESSAGE_CHARACTERS = 200_000
 
-# Parameters that change what a reply must be, each with a test for asking nothing by it.
-_UNSUPPORTED: dict[str, Callable[[Any], bool]] = {
-    "n": lambda value: value == 1,
-    "tools": lambda value: not value,
-    "tool_choice": lambda value: value in ("none", "auto"),
-    "functions": lambda value: not value,
-    "function_call": lambda value: value in ("none", "auto"),
-    "response_format": lambda value: value == {"type": "text"},
-    "modalities": lambda value: value == ["text"],
-    "audio": lambda _: False,
-    "web_search_options": lambda _: False,
-    "stop": lambda value: not value,
-    "logit_bias": lambda value: not value,
-    "logprobs": lambda value: not value,
-    "top_logprobs": lambda value: not value,
-}
+_NOT_BRACKETS = bytes(byte for byte in range(256) if byte not in b"[]{}")
 
 
-def _not_blank(text: str) -> str:
+def not_blank(text: str) -> str:
     if not text.strip():
         raise ValueError("Must not be blank")
     return text
 
 
-def _join_parts(content: object) -> object:
-    if not isinstance(content, list):
-        return "" if content is None else content
-    for part in content:
-        kind = part.get("type") if isinstance(part, dict) else None
-        if isinstance(kind, str) and kind != "text":
-            raise ValueError(f"Tactful reads only text, and this has a part of type {kind[:40]!r}")
-        if kind is None or not isinstance(part.get("text"), str):
-            raise ValueError('Each part must be {"type": "text", "text": "..."}')
-    return "\n".join(part["text"] for part in content)
-
-
-Words = Annotated[str, AfterValidator(_not_blank)]
+Words = Annotated[
+    str, Field(min_length=1, max_length=MAX_MESSAGE_CHARACTERS), AfterValidator(not_blank)
+]
 Id = Annotated[str, Field(max_length=MAX_ID_CHARACTERS)]
 State = Annotated[float, Field(ge=0, le=3, strict=True)]
-TokenLimit = Annotated[int, Field(ge=1, strict=True)]
 
 
 class Body(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
 
-class ChatMessage(Body):
-    role: Literal["system", "developer", "user", "assistant"]
-    content: Annotated[str, BeforeValidator(_join_parts)] = ""
-    tool_calls: list[object] | None = None
+B = TypeVar("B", bound=BaseModel)
 
 
-class Options(Body, extra="forbid"):
-    tone: Tone | None = None
-    verdict: State | None = None
-    reason: str | None = None
-    rubric: str | None = None
-    conversation: Annotated[Id, AfterValidator(_not_blank)] | None = None
+async def read(request: Request, kind: type[B], *, limit: int = MAX_BODY_BYTES) -> B:
+    return parse(await received(request, limit), kind)
 
 
-class StreamOptions(Body):
-    include_usage: bool | None = None
-
-
-class ChatBody(Body, extra="allow"):
-    model: Id
-    messages: list[ChatMessage] = Field(min_length=1, max_length=MAX_MESSAGES)
-    stream: bool | None = None
-    stream_options: StreamOptions | None = None
-    max_tokens: TokenLimit | None = None
-    max_completion_tokens: TokenLimit | None = None
-    user: Id | None = None
-    safety_identifier: Id | None = None
-    tactful: Options | None = None
-
-    @model_validator(mode="after")
-    def _can_be_honoured(self) -> "ChatBody":
-        check_character(self.model)
-        for name, value in (self.model_extra or {}).items():
-            if name in _UNSUPPORTED and value is not None and not _UNSUPPORTED[name](value):
-                raise _unsupported(name)
-        for index, message in enumerate(self.messages):
-            if message.tool_calls:
-                raise _unsupported(f"messages[{index}].tool_calls")
-        return self
-
-    def as_request(self) -> Request:
-        instructions, dialogue = [], []
-        for message in self.messages:
-            if message.role == "user" or message.role == "assistant":
-                dialogue.append(Message(message.role, message.content))
-            else:
-                instructions.append(message.content)
-        if not dialogue or dialogue[-1].role != "user" or not dialogue[-1].content.strip():
-            problem = "The messages must end with one from the user that is not blank."
-            raise ApiError(400, problem, code="invalid_value", param="messages")
-        options = self.tactful or Options()
-        return Request(
-            message=dialogue[-1].content,
-            person=person(self.user or self.safety_identifier),
-            conversation=options.conversation,
-            history=tuple(message for message in dialogue[:-1] if message.content.strip()) or None,
-            instructions="\n\n".join(instructions).strip(),
-            tone=options.tone,
-            verdict=options.verdict,
-            reason=options.reason or "",
-            rubric=options.rubric or "",
-            max_tokens=self.max_completion_tokens or self.max_tokens,
-        )
-
-
-class ChooseBody(Body, extra="forbid"):
-    message: Words
-    candidates: list[Annotated[Words, Field(max_length=MAX_CANDIDATE_CHARACTERS)]] = Field(
-        min_length=1, max_length=MAX_CANDIDATES
-    )
-    verdict: State | None = None
-    tone: Tone | None = None
-    user: Id | None = None
-
-
-class ReadBody(Body, extra="forbid"):
-    texts: list[str] = Field(min_length=1, max_length=MAX_TEXTS)
-
-
-B = TypeVar("B", bound=Body)
-
-
-async def read(request: HttpRequest, kind: type[B]) -> B:
-    """Pydantic's parser, unlike the standard library's, refuses half a surrogate pair."""
+async def received(request: Request, limit: int) -> bytes:
+    declared = request.headers.get("content-length", "")
+    if declared.isdecimal() and float(declared) > limit:
+        raise too_large(limit)
     raw = bytearray()
     async for chunk in request.stream():
         raw += chunk
-        if len(raw) > MAX_BODY_BYTES:
-            message = f"The request is larger than the limit of {MAX_BODY_BYTES:,} bytes."
-            raise ApiError(413, message, code="request_too_large")
+        if len(raw) > limit:
+            raise too_large(limit)
+    return bytes(raw)
+
+
+def parse(raw: bytes, kind: type[B]) -> B:
+    """Pydantic's parser, unlike the standard library's, refuses half a surrogate pair."""
+    _check_shape(raw)
     try:
-        return kind.model_validate_json(raw)
+        return kind.model_validate_json(raw.removeprefix(b"\xef\xbb\xbf"))
     except ValidationError as error:
-        first = error.errors()[0]
-        steps = (f"[{step}]" if isinstance(step, int) else f".{step}" for step in first["loc"])
-        param = "".join(steps).removeprefix(".") or None
-        message = f"{param or 'The body'}: {first['msg'].removeprefix('Value error, ')}."
-        raise ApiError(400, message, code="invalid_value", param=param) from None
+        raise invalid(error.errors(include_input=False)[0]) from None
 
 
-def person(name: str | None) -> Person | None:
-    return Person("local", "api", name) if name and name.strip() else None
+def too_large(limit: int, what: str = "bytes") -> ApiError:
+    message = f"The request is larger than the limit of {limit:,} {what}."
+    return ApiError(413, message, code="request_too_large")
 
 
-def check_character(name: str) -> None:
-    if name != CHARACTER:
-        message = f"There is no model {name!r}. Use {CHARACTER!r}."
-        raise ApiError(404, message, code="model_not_found", param="model")
-
-
-def _unsupported(name: str) -> ApiError:
-    message = f"Tactful cannot honour {name!r}: it gives one reply, in plain text. Leave it out."
-    return ApiError(400, message, code="unsupported_parameter", param=name)
+def _check_shape(raw: bytes) -> None:
+    """Before parsing, which would spend many bytes of memory on each byte of `[[],[],…]`."""
+    unescaped = raw.replace(b"\\\\", b"").replace(b'\\"', b"")
+    if unescaped.count(b'"') > 4 * MAX_VALUES:
+        raise too_large(MAX_VALUES, "JSON values")
+    outside_strings = b"".join(unescaped.split(b'"')[::2])
+    brackets = outside_strings.translate(None, _NOT_BRACKETS)
+    if outside_strings.count(b",") + len(brackets) // 2 > MAX_VALUES:
+        raise too_large(MAX_VALUES, "JSON values")
+    if max(accumulate(1 if byte in b"[{" else -1 for byte in brackets), default=0) > MAX_DEPTH:
+        message = f"The body is nested deeper than the limit of {MAX_DEPTH} levels."
+        raise ApiError(400, message, code="invalid_value")

@@ -12,7 +12,6 @@ from starlette.responses import JSONResponse, Response
 from starlette.types import Receive, Scope, Send
 
 from agent.exchange import Done, Event, Text, Usage
-from server.bodies import CHARACTER
 from server.errors import ApiError, report
 
 KEEP_ALIVE_SECONDS = 15.0
@@ -21,13 +20,13 @@ KEEP_ALIVE_SECONDS = 15.0
 class Completion(Response):
     """Runs the turn while the response is awaited, and stops it if the client hangs up."""
 
-    def __init__(self, turn: AsyncGenerator[Event]) -> None:
+    def __init__(self, turn: AsyncGenerator[Event], model: str) -> None:
         super().__init__()
         self._turn = turn
         self._identity = {
             "id": f"chatcmpl-{uuid.uuid4().hex}",
             "created": int(time.time()),
-            "model": CHARACTER,
+            "model": model,
         }
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -66,8 +65,8 @@ class Completion(Response):
 class StreamedCompletion(Completion):
     """The status waits for the first text or keep-alive, so an early failure can have its own."""
 
-    def __init__(self, turn: AsyncGenerator[Event], *, include_usage: bool) -> None:
-        super().__init__(turn)
+    def __init__(self, turn: AsyncGenerator[Event], model: str, *, include_usage: bool) -> None:
+        super().__init__(turn, model)
         self._include_usage = include_usage
         self._started = False
 

@@ -1,5 +1,6 @@
 """Settings, from TACTFUL_* variables and a `.env` file in the current folder."""
 
+import re
 from pathlib import Path
 from typing import Literal
 from urllib.parse import urlsplit
@@ -9,6 +10,7 @@ from pydantic import Field, SecretStr, ValidationError, field_validator, model_v
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from agent.explanation import Tone
+from server.access import Access
 from tactful.errors import TactfulError
 
 DEFAULT_MODEL = "local:HuggingFaceTB/SmolLM3-3B"
@@ -32,6 +34,35 @@ class Settings(BaseSettings):
     characters_dir: Path | None = None
     state_retention_days: float = Field(365, ge=0, le=36500)
     api_keys: SecretStr | None = None
+    allowed_hosts: str = ""
+    user_rate: int = Field(120, ge=0, le=1_000_000)
+    anonymous_rate: int = Field(6000, ge=0, le=1_000_000)
+    queue: int | None = Field(None, ge=0)
+    web_access_code: SecretStr | None = None
+    web_open: bool = False
+    web_character: str | None = None
+    web_tone: Tone | None = None
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+    shutdown_seconds: int = Field(60, ge=0, le=86400)
+
+    @field_validator("log_level", "tone", "web_tone", mode="before")
+    @classmethod
+    def _in_any_case(cls, word: object) -> object:
+        return word.lower() if isinstance(word, str) else word
+
+    @field_validator("api_keys")
+    @classmethod
+    def _are_keys(cls, keys: SecretStr | None) -> SecretStr | None:
+        if keys is not None:
+            Access.parse(keys.get_secret_value())
+        return keys
+
+    @field_validator("allowed_hosts")
+    @classmethod
+    def _are_hosts(cls, hosts: str) -> str:
+        if not all(re.fullmatch(r"\s*([\w.-]*|\[[\w:.]+\])\s*", h) for h in hosts.split(",")):
+            raise ValueError("must be names such as chat.example.org, without scheme or port")
+        return hosts
 
     @field_validator("model")
     @classmethod
@@ -71,6 +102,10 @@ class Settings(BaseSettings):
                 "Unset one, or set TACTFUL_MODEL=openai:NAME"
             )
         return self
+
+    def access(self) -> Access:
+        keys = self.api_keys.get_secret_value() if self.api_keys else ""
+        return Access.parse(keys, self.allowed_hosts)
 
     def rubric(self) -> str:
         try:

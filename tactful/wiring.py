@@ -50,6 +50,8 @@ class Services:
     rubric: str
     tone: Tone
     model_labels: bool = False
+    settings: Settings = field(default_factory=Settings.model_construct, repr=False)
+    """For what only the server uses: its keys, its limits and the web chat's options."""
 
 
 @contextmanager
@@ -60,6 +62,8 @@ def running_services(settings: Settings) -> Iterator[Services]:
     rubric = settings.rubric()
     try:
         characters = load_characters(settings.characters_dir)
+        if settings.web_character not in (None, *characters):
+            raise TactfulError(f"TACTFUL_WEB_CHARACTER must be one of: {', '.join(characters)}.")
         with running_storage(settings) as storage, _running_model(settings) as model:
             yield Services(
                 model,
@@ -69,6 +73,7 @@ def running_services(settings: Settings) -> Iterator[Services]:
                 rubric,
                 settings.tone,
                 settings.reader == "model",
+                settings,
             )
     except (AgentError, CharacterError) as error:
         raise TactfulError(str(error)) from error
@@ -111,9 +116,21 @@ class Wiring:
 
 def worker_app(services: Services) -> "FastAPI":
     """The app of one server process."""
-    from server.app import create_app  # The terminal chat should not wait for FastAPI to load.
+    # The terminal chat should not wait for FastAPI to load.
+    from server.admission import Limits
+    from server.app import create_app
+    from server.web import WebOptions
 
-    wiring = Wiring(services)
+    wiring, settings = Wiring(services), services.settings
+    code = settings.web_access_code
+    web = WebOptions(
+        access_code=code.get_secret_value() if code else None,
+        open=settings.web_open,
+        character=settings.web_character,
+        tone=settings.web_tone,
+        exposed=bool(settings.api_keys),
+    )
+    limits = Limits(settings.user_rate, settings.anonymous_rate, settings.queue)
 
     @asynccontextmanager
     async def lifespan(_: "FastAPI") -> AsyncIterator[None]:
@@ -121,7 +138,7 @@ def worker_app(services: Services) -> "FastAPI":
             yield
 
     threading.Thread(target=_stop_with_parent, daemon=True).start()
-    return create_app(wiring.agent, lifespan=lifespan)
+    return create_app(wiring.agent, settings.access(), limits, web, lifespan=lifespan)
 
 
 def _stop_with_parent() -> None:

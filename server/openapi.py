@@ -1,0 +1,47 @@
+"""The API's description of itself."""
+
+from importlib.metadata import version
+from typing import Any
+
+from fastapi import FastAPI
+from fastapi.openapi.utils import get_openapi
+from pydantic import BaseModel
+
+from server.errors import Failure
+
+_SUMMARY = (
+    "Chat completions as OpenAI's clients know them, with the reasoning behind each reply, and "
+    "the routes to see, correct and erase what is remembered. If the server has keys, send one as "
+    "`Authorization: Bearer KEY`. Percent-encode every id in a path."
+)
+FAILURES: dict[int | str, dict[str, Any]] = {
+    "4XX": {"model": Failure, "description": "The request was refused. `message` says why."},
+    "5XX": {"model": Failure, "description": "Tactful is busy, or the model or Redis failed."},
+}
+
+
+def takes(kind: type[BaseModel]) -> dict[str, Any]:
+    """`openapi_extra` for a route that reads its own body, within the limits, by `bodies.read`."""
+    schema = kind.model_json_schema(ref_template="#/components/schemas/{model}")
+    return {"requestBody": {"required": True, "content": {"application/json": {"schema": schema}}}}
+
+
+def document(app: FastAPI) -> dict[str, Any]:
+    """Only the API: the web chat's routes are its own affair."""
+    found = get_openapi(
+        title="Tactful", version=version("tactful"), description=_SUMMARY, routes=app.routes
+    )
+    found["paths"] = {
+        path: operations
+        for path, operations in found["paths"].items()
+        if path.startswith(("/v1/", "/healthz", "/metrics"))
+    }
+    components = found["components"]
+    components["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
+    for path, operations in found["paths"].items():
+        for operation in operations.values():
+            if path != "/healthz":
+                operation["security"] = [{"key": []}, {}]
+            for media in operation.get("requestBody", {}).get("content", {}).values():
+                components["schemas"] = media["schema"].pop("$defs", {}) | components["schemas"]
+    return found
