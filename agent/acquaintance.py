@@ -72,9 +72,13 @@ async def meet(
     learned = Profile(
         rapport=heard.rapport, state=state, affects=known.affects | {character.id: affect}
     )
-    has_facts = reading.discloses > _DISCLOSES and not heard.crisis
+    has_facts = discloses(reading) and not heard.crisis
     lesson = Lesson(learned, Choices(**stated), moment, has_facts)
     return Acquaintance(heard, choices, state, mood, affect, lesson)
+
+
+def discloses(reading: Reading) -> bool:
+    return reading.discloses > _DISCLOSES
 
 
 def consenting(rapport: Rapport, choices: Choices) -> Rapport:

@@ -89,7 +89,7 @@ class Agent:
             )
             known = await recollect(visit, met, fitted.turns, readers)
             floors = Floors(heard, verdict, past.standing(reading.move))
-            portrayal = Portrayal(self._perception, fitted.character, known, calls)
+            portrayal = Portrayal(self._perception, fitted.character, known, calls, request.message)
             guidance = brief(heard, assessment, metaphor, fitted.reminder, met.affect, known)
 
             yield Progress("proposing")

@@ -21,6 +21,7 @@ class Portrayal:
     """None when a client's system message has taken the character's place."""
     person: Recollection = field(default_factory=Recollection)
     calls: Calls | None = None
+    message: str = ""
 
     def in_character(self, texts: Sequence[str], readings: Sequence[Reading]) -> Array:
         if self.character is None:
@@ -38,5 +39,7 @@ class Portrayal:
         """Why the character could not have said this."""
         if self.character is None:
             return None
-        fact = await self.perception.contradiction(self.character, text, reading, self.calls)
+        fact = await self.perception.contradiction(
+            self.character, text, reading, self.calls, self.message
+        )
         return fact and f"It contradicts the character: “{fact}”"

@@ -12,7 +12,7 @@ from agent.acquaintance import Acquaintance
 from agent.explanation import Memory, Recalled
 from agent.readers import Readers
 from agent.visit import Visit
-from persona import Person, dossier
+from persona import Choices, Person, dossier
 from persona.archive import Entry
 from persona.audience import PRIVATE, may_repeat
 from persona.conversations import entry_ids
@@ -65,11 +65,17 @@ async def recollect(
     return Recollection(
         facts=tuple(unseen),
         recalled=await _recalled(visit, person, query, seen, readers),
-        traits=dossier.values(traits),
+        traits=_uncontested(dossier.values(traits), met.choices),
         # A mood comes from everything they have said, so only they may hear of it.
         mood=met.mood.word if met.mood and audience == PRIVATE else None,
         length=met.choices.length,
     )
+
+
+def _uncontested(traits: dict[str, float], choices: Choices) -> dict[str, float]:
+    """What they asked for beats how they write."""
+    settled = {"wordiness": choices.length, "directness": choices.tone}
+    return {name: value for name, value in traits.items() if not settled.get(name)}
 
 
 def nearest(embedder: Embedder, text: str, facts: Sequence[Fact], count: int) -> list[Fact]:
