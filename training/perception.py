@@ -16,7 +16,7 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from agent import sentences
-from agent.perception.probes import WEIGHTS, Probe, Probes, terms
+from agent.perception.probes import FIRST_PERSON, WEIGHTS, Probe, Probes, terms
 from pragmatics.core import Array
 from reading import Reader
 from reading.labels import Floats
@@ -29,6 +29,14 @@ _PENALTY = 0.3
 _SAMPLED = 1_200
 # Texts that were labelled for another purpose, a few of which are on the wrong side.
 _PRESUMED = 0.3
+# The rest are for measuring.
+_DIALOGUES = 400
+
+_FORMS = ("i'm", "i've", "i", "me", "my", "mine", "myself", "we", "us", "our")
+_OTHER_PERSONS = (
+    ("you're", "you've", "you", "you", "your", "yours", "yourself", "you", "you", "your"),
+    ("she's", "she's", "she", "her", "her", "hers", "herself", "they", "them", "their"),
+)
 
 Labelled = list[tuple[str, bool, float]]
 """Each text, its label and its weight."""
@@ -39,9 +47,19 @@ def datasets(data_dir: Path) -> dict[str, Labelled]:
         (EXAMPLES / f"{name}.txt").read_text().splitlines()
         for name in ("life", "self", "other", "drafts")
     )
-    rows = map(json.loads, (data_dir / "personachat/dev.jsonl").read_text().splitlines())
+    lines = (data_dir / "personachat/dev.jsonl").read_text().splitlines()
+    rows = [json.loads(line) for line in lines[:_DIALOGUES]]
     personas = sorted({fact for row in rows for fact in row["persona"]})
-    impersonal = _as(other, False) + _as(_sampled("replies-*.jsonl"), False, _PRESUMED)
+    chat = sorted({text for row in rows for _, text in row["turns"] if _about_others(text)})
+    # The same subjects in another person teach that it matters whose life it is.
+    retold = [
+        _retold(text, person)
+        for text in life
+        if not _about_others(text)
+        for person in _OTHER_PERSONS
+    ]
+    presumed = _sampled("replies-*.jsonl") + Random(0).sample(chat, _SAMPLED // 2)
+    impersonal = _as(other, False) + _as(presumed + retold, False, _PRESUMED)
     questions = (EXAMPLES / "questions.txt").read_text().splitlines()
     return {
         "personal": _as(life + own, True) + _as(personas, True, _PRESUMED) + impersonal,
@@ -74,6 +92,14 @@ def fit(examples: Labelled, embeddings: Mapping[str, Floats]) -> Probe:
         embedding=tuple((_EMBEDDING_GAIN * w[len(column) : -1]).round(2)),
         terms={term: round(w[i], 2) for term, i in column.items() if abs(w[i]) >= 0.03},
     )
+
+
+def _about_others(text: str) -> bool:
+    return not FIRST_PERSON.search(text)
+
+
+def _retold(text: str, person: Sequence[str]) -> str:
+    return FIRST_PERSON.sub(lambda word: person[_FORMS.index(word[0].lower())], text)
 
 
 def _as(texts: Sequence[str], label: bool, weight: float = 1) -> Labelled:

@@ -11,21 +11,21 @@ import numpy as np
 from agent import sentences
 from agent.calls import Calls
 from agent.errors import GarbledReply
-from agent.perception.probes import load_probes
+from agent.perception.probes import FIRST_PERSON, load_probes
 from agent.prompts import character as prompts
 from persona.characters import AN_AI, Character, background
 from pragmatics import core
 from pragmatics.core import Array
 from reading import Reader, Reading
 
-MOST_CLAIMS = 2
-"""How many sentences of one text the language model is asked about."""
+MOST_CALLS = 3
+"""To the language model, about one text."""
 
 _SHARPNESS = 5.0
 # Cosines. Past the upper one a reply only repeats the fact, which earns it nothing more.
 _UNRELATED, _ON_TOPIC = 0.1, 0.6
-_SAME_SUBJECT = 0.25
-_PERSONAL = 0.5
+_SAME_SUBJECT, _NEARLY_AS_CLOSE = 0.25, 0.15
+_PERSONAL = 0.4
 _PERHAPS_HUMAN, _SURELY_HUMAN = 0.3, 0.6
 _DRAFT = 0.5
 _MOST_FACTS = 128
@@ -90,7 +90,7 @@ class Perception:
         suspicions = await asyncio.to_thread(self._suspicions, character, text, reading, message)
         if certain := next((each for each in suspicions if each.certain), None):
             return certain.fact
-        for suspicion in suspicions[:MOST_CLAIMS]:
+        for suspicion in suspicions[:MOST_CALLS]:
             if calls and await _confirmed(suspicion, calls):
                 return suspicion.fact
         return None
@@ -104,23 +104,28 @@ class Perception:
         found = [
             suspicion
             for sentence, each in zip(said, readings, strict=True)
-            if (suspicion := self._suspicion(character, sentence, each))
+            if each.foreign <= 0.5
+            for suspicion in self._at_stake(character, sentence, each)
         ]
         return [] if found and self._asks_for_draft(message) else found
 
-    def _suspicion(
-        self, character: Character, sentence: str, reading: Reading
-    ) -> _Suspicion | None:
+    def _at_stake(self, character: Character, sentence: str, reading: Reading) -> list[_Suspicion]:
         human = self._probes.human(sentence, reading.embedding) if character.ai else 0
+        if not FIRST_PERSON.search(sentence):
+            # "Just got home" may be about the speaker, but the probe alone must not say so.
+            human /= 2
         if human >= _PERHAPS_HUMAN:
-            return _Suspicion(sentence, AN_AI, certain=human >= _SURELY_HUMAN)
+            return [_Suspicion(sentence, AN_AI, certain=human >= _SURELY_HUMAN)]
         if self._probes.personal(sentence, reading.embedding) < _PERSONAL:
-            return None
+            return []
         facts = _facts(character)
         nearness = self._authored(facts) @ reading.embedding
-        if nearness.max() < _SAME_SUBJECT:
-            return None
-        return _Suspicion(sentence, facts[nearness.argmax()])
+        least = max(_SAME_SUBJECT, nearness.max() - _NEARLY_AS_CLOSE)
+        return [
+            _Suspicion(sentence, facts[i])
+            for i in (-nearness).argsort()[:2]
+            if nearness[i] >= least
+        ]
 
     def _asks_for_draft(self, message: str) -> bool:
         # What is asked for comes before or after whatever is pasted.

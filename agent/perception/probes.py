@@ -16,6 +16,7 @@ from scipy.special import expit
 from reading.labels import Floats
 
 WEIGHTS = Path(__file__).with_name("probes.json")
+FIRST_PERSON = re.compile(r"\b(I'm|I've|I|me|my|mine|myself|we|us|our)\b", re.IGNORECASE)
 
 _WORD = re.compile(r"\w+")
 _MOST_CHARACTERS = 400

@@ -15,6 +15,7 @@ LORE_CHARACTERS = 2_000
 """A message calls up no more lore once it has this much."""
 
 _HONEST = "You never flatter or make things up."
+_HONEST_AI = "You never flatter, make things up or claim a human life."
 _SPACED = r"[^\W\u0e00-\U0010ffff]"
 _ORIGINAL = re.compile(r"\{\{original\}\}", re.I)
 
@@ -86,6 +87,8 @@ _CONSISTENCY = by_example(
             ("I love jazz.", "I like folk too.", "unrelated"),
             ("I cannot drive.", "I drove here.", "contradicts"),
             ("I have no garden.", "I've never grown roses.", "agrees"),
+            ("My favourite city is Oslo.", "My favourite city is Rome.", "contradicts"),
+            ("I adore cheesy films.", "I enjoy a great film.", "agrees"),
             ("My name is Ann.", "I'm Kim.", "contradicts"),
         )
     ],
@@ -99,7 +102,7 @@ def _opening(character: Character) -> str:
         f"You are {who}",
         adjectives and f"You are {adjectives}",
         character.voice,
-        _HONEST,
+        _HONEST_AI if character.ai else _HONEST,
     )
     return " ".join(_stopped(part) for part in parts if part)
 

@@ -41,10 +41,13 @@ class _Entry(_Part):
     case_sensitive: bool = False
     insertion_order: float = 0
 
-    def lore(self) -> dict[str, Any]:
+    def lore(self) -> dict[str, Any] | None:
+        keys = [key for key in self.keys if key.strip()]
+        if not self.enabled or not (keys or self.constant):
+            return None
         return {
             "content": _DECORATORS.sub("", self.content),
-            "keys": [key for key in self.keys if key.strip()],
+            "keys": keys,
             "secondary_keys": [k for k in self.secondary_keys if self.selective and k.strip()],
             "constant": self.constant,
             "case_sensitive": self.case_sensitive,
@@ -98,7 +101,7 @@ def from_json(text: str) -> dict[str, Any]:
         "examples": _lines_of(card.name, dialogue),
         "system_prompt": _unix(card.system_prompt),
         "post_history_instructions": _unix(card.post_history_instructions),
-        "lore": [entry.lore() for entry in entries if entry.enabled],
+        "lore": [lore for entry in entries if (lore := entry.lore())],
         **card.extensions.tactful,
     }
 
@@ -121,7 +124,8 @@ def in_png(image: bytes) -> str:
     for name in _CHUNKS:
         if name in found:
             try:
-                return base64.b64decode(found[name]).decode("utf-8-sig")
+                # Some programs leave out the padding, and too much does no harm.
+                return base64.b64decode(found[name] + b"==").decode("utf-8-sig")
             except ValueError:
                 raise CharacterError(f"{name}: it is not base64 text. Export it again.") from None
     raise CharacterError(

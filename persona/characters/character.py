@@ -65,6 +65,12 @@ class Lore(BaseModel):
     """Told on every turn."""
     case_sensitive: bool = False
 
+    @model_validator(mode="after")
+    def _can_come_up(self) -> Self:
+        if not self.keys and not self.constant:
+            raise ValueError("nothing would bring it up. Give it keys, or make it constant")
+        return self
+
 
 class Character(BaseModel):
     """Texts are kept as written: `expand` fills in `{{char}}` and `{{user}}`."""
@@ -103,9 +109,9 @@ class Character(BaseModel):
     @model_validator(mode="after")
     def _constant_lore_is_bounded(self) -> Self:
         if sum(len(lore.content) for lore in self.lore if lore.constant) > LONGEST_TEXT:
-            raise CharacterError(
+            raise ValueError(
                 f"lore: its constant entries hold over {LONGEST_TEXT:,} characters, all sent on "
-                "every turn. Give some of them keys instead."
+                "every turn. Give some of them keys instead"
             )
         return self
 

@@ -116,5 +116,7 @@ def _explained(error: ErrorDetails, path: Path) -> str:
         if len(where) > 1 and where[-1] in Character.model_fields:
             return f"{field}: it belongs at the top. Move it above the first table."
         return f"{field}: there is no such field. Use one of {', '.join(known)}."
+    if error["type"] == "value_error":
+        return ": ".join(filter(None, (field, f"{error['ctx']['error']}.")))
     wanted = error["msg"].replace("valid tuple", "list").replace("Tuple", "List")
     return f"{field}: {wanted}." if field else f"it is not a character card. {wanted}."
