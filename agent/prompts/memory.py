@@ -31,9 +31,10 @@ def remembered(recollection: Recollection) -> str:
 
 
 def suiting(recollection: Recollection, *, upset: bool) -> str:
-    """Someone who is upset now needs no reminder of how they were before."""
-    mood = recollection.mood and not upset and f"They have seemed {recollection.mood} lately."
-    parts = (mood, addressing(recollection.traits), _LENGTHS.get(recollection.length or ""))
+    """How someone usually is says little about what they need when they are upset."""
+    mood = recollection.mood and f"They have seemed {recollection.mood} lately."
+    usually = () if upset else (mood, addressing(recollection.traits))
+    parts = (*usually, _LENGTHS.get(recollection.length or ""))
     return " ".join(part for part in parts if part)
 
 

@@ -6,7 +6,7 @@ from huggingface_hub import constants
 
 from reading.embedder import MODEL_FILE, TOKENIZER_FILE
 from tactful.embedded.files import build_once, file_errors
-from tactful.embedded.hub import _hub_errors, _Repository
+from tactful.embedded.hub import Repository, hub_errors
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 _FILES = {"onnx/model_quantized.onnx": MODEL_FILE, "tokenizer.json": TOKENIZER_FILE}
@@ -21,8 +21,8 @@ def embedder_folder(cache_dir: Path) -> Path:
 def _download(target: Path) -> None:
     constants.HF_HUB_DISABLE_TELEMETRY = True
     downloads = target.with_name("downloads")
-    with _hub_errors(REPOSITORY):
-        _Repository(REPOSITORY).download(list(_FILES), downloads)
+    with hub_errors(REPOSITORY):
+        Repository(REPOSITORY).download(list(_FILES), downloads)
     target.mkdir()
     for published, name in _FILES.items():
         (downloads / published).rename(target / name)

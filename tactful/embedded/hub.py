@@ -25,7 +25,7 @@ _TOKENIZER = ("tokenizer.json", "tokenizer_config.json", "chat_template.jinja")
 _CONVERTED_SHARE = 0.35
 
 
-class _Repository:
+class Repository:
     """A hub repository, pinned to the commit that was current when it was looked up."""
 
     def __init__(self, name: str) -> None:
@@ -89,8 +89,8 @@ def fetch_model(name: str, choice: str | None, target: Path) -> None:
     constants.HF_HUB_DISABLE_TELEMETRY = True
     downloads = target.with_name("downloads")
     target.mkdir()
-    with _hub_errors(name):
-        repository = _Repository(name)
+    with hub_errors(name):
+        repository = Repository(name)
         files = choose_gguf(repository.files, choice)
         if files:
             repository.download(files, downloads)
@@ -120,7 +120,7 @@ def choose_gguf(files: Collection[str], choice: str | None) -> list[str]:
     )
 
 
-def _download_safetensors(repository: _Repository, folder: Path) -> None:
+def _download_safetensors(repository: Repository, folder: Path) -> None:
     weights = [file for file in repository.files if fnmatch(file, WEIGHTS) and "/" not in file]
     if not weights or "config.json" not in repository.files:
         raise TactfulError(f"{repository.name} holds neither GGUF files nor a safetensors model.")
@@ -132,7 +132,7 @@ def _download_safetensors(repository: _Repository, folder: Path) -> None:
 
 
 @contextmanager
-def _hub_errors(name: str) -> Iterator[None]:
+def hub_errors(name: str) -> Iterator[None]:
     try:
         yield
     except errors.GatedRepoError as error:

@@ -1,7 +1,7 @@
 import pytest
 
 from tactful.embedded import embedder
-from tactful.embedded.hub import _Repository
+from tactful.embedded.hub import Repository
 from tactful.errors import TactfulError
 from tests.tactful.embedded.test_hub import NAME, hub  # noqa: F401
 
@@ -16,7 +16,7 @@ def test_a_broken_download_leaves_nothing_and_a_whole_one_is_never_repeated(
     (hub.folder / "onnx").mkdir()
     (hub.folder / "onnx/model_quantized.onnx").write_text("weights")
     (hub.folder / "tokenizer.json").write_text("words")
-    download = _Repository.download_file
+    download = Repository.download_file
 
     def interrupted(repository, file, *arguments):
         if file == "tokenizer.json":
@@ -24,7 +24,7 @@ def test_a_broken_download_leaves_nothing_and_a_whole_one_is_never_repeated(
         download(repository, file, *arguments)
 
     with monkeypatch.context() as patch, pytest.raises(TactfulError, match="Check the network"):
-        patch.setattr(_Repository, "download_file", interrupted)
+        patch.setattr(Repository, "download_file", interrupted)
         embedder.embedder_folder(cache)
     assert [path for path in (cache / "embedders").iterdir() if path.is_dir()] == []
 
