@@ -21,6 +21,7 @@ from starlette.responses import Response
 from agent.errors import AgentError, BadRequest, ModelBusy, ModelTimeout
 from agent.exchange import Done, Event, Progress, Text
 from persona.errors import Busy, Refused, StoreError, Withdrawn
+from server.errors import ApiError
 
 _log = logging.getLogger(__name__)
 
@@ -28,12 +29,13 @@ _log = logging.getLogger(__name__)
 _FAILURES: dict[type[BaseException], str] = {
     GeneratorExit: "abandoned",
     asyncio.CancelledError: "abandoned",
+    ApiError: "refused",
     BadRequest: "bad_request",
     Refused: "bad_request",
     ModelTimeout: "model_timeout",
     ModelBusy: "model_busy",
     AgentError: "model_error",
-    Busy: "busy",
+    Busy: "refused",
     Withdrawn: "withdrawn",
     StoreError: "store_error",
     BaseException: "bug",
@@ -132,7 +134,9 @@ class _Watch:
             "stages": {stage: round(spent, 3) for stage, spent in self._stages.items()},
             **(asdict(done.usage) if done else {}),
         }
-        _log.info("turn", extra={"fields": fields})
+        # A flood of requests must not flood the log.
+        level = logging.DEBUG if outcome == "refused" else logging.INFO
+        _log.log(level, "turn", extra={"fields": fields})
 
     def _enter(self, stage: str | None) -> None:
         now = time.monotonic()
