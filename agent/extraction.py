@@ -4,20 +4,22 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from agent import sentences, subject
 from agent.prompts import facts as prompts
 from agent.prompts.facts import Comparison, Extraction, SelfDescription, Told
 from agent.readers import Readers
-from agent.recollection import nearest
 from persona.archive import Entry
 from persona.facts import LONGEST_QUOTE, LONGEST_TOPIC, LONGEST_VALUE, Fact
 from reading import Role
 from reading.embedder import Embedder
 
 _MOST_CHARACTERS = 2000
-_TOPICS_SHOWN = 8
+_JUST_SAID_SECONDS = 300
+_SHORTEST_STEM = 4
 _MAX_TOKENS = 160
-_RELATED = 0.5
+_RELATED = 0.35
 _RIVALS = 2
 
 
@@ -38,9 +40,10 @@ class Extractor:
         found = Extracted([], [])
         if not own:
             return found
-        known = await asyncio.to_thread(nearest, self.embedder, own, held, _TOPICS_SHOWN)
+        since = entry.time - _JUST_SAID_SECONDS
+        recent = [f.quote for f in held if f.time > since and f.audience == entry.audience]
         answer = await self.readers.calls.decide(
-            prompts.extraction(own, known), Extraction, _MAX_TOKENS
+            prompts.extraction(own, "".join(recent[-1:])), Extraction, _MAX_TOKENS
         )
         for told in answer.value.facts[: prompts.MOST_IN_A_MESSAGE]:
             fact = await self._backed(told, own, entry)
@@ -55,9 +58,12 @@ class Extractor:
         topic, value = " ".join(told.topic.lower().replace("_", " ").split()), told.value.strip()
         if not (0 < len(topic) <= LONGEST_TOPIC and len(value) <= LONGEST_VALUE):
             return None
-        quote = next((s.strip() for s in sentences.split(own) if _holds(s, value)), None)
-        if quote is None:
-            return None
+        quote = max((s.strip() for s in sentences.split(own)), key=lambda s: _support(s, value))
+        if not _copied(quote, value):
+            # A paraphrase may have changed the sense, so their whole sentence stands in for it.
+            if _support(quote, value) <= 0.5 or len(quote) > LONGEST_VALUE:
+                return None
+            value = quote
         trait = None
         if topic == prompts.PERSONALITY:
             prompt = prompts.self_description(value)
@@ -79,11 +85,7 @@ class Extractor:
         settled = [f for f in held if _bare(f) == _bare(fact) or (f.trait and f.trait[0] == trait)]
         if settled or not held:
             return settled
-        vectors = await asyncio.to_thread(self.embedder.embed, [str(fact), *map(str, held)])
-        likeness = [
-            similarity + (each.topic == fact.topic)
-            for each, similarity in zip(held, vectors[1:] @ vectors[0], strict=True)
-        ]
+        likeness = await asyncio.to_thread(self._likeness, fact, held)
         outdated = []
         for like, old in sorted(zip(likeness, held, strict=True), key=lambda p: -p[0])[:_RIVALS]:
             if like >= _RELATED:
@@ -92,8 +94,22 @@ class Extractor:
                 outdated += [old] * (answer.value.new == "replaces")
         return outdated
 
+    def _likeness(self, fact: Fact, held: Sequence[Fact]) -> list[float]:
+        """One subject gets different topics on different days, such as home and location."""
+        every = [fact, *held]
+        wholes = self.embedder.embed([str(each) for each in every])
+        topics = self.embedder.embed([each.topic for each in every])
+        return list(np.maximum(wholes[1:] @ wholes[0], topics[1:] @ topics[0]))
 
-def _holds(sentence: str, value: str) -> bool:
+
+def _support(sentence: str, value: str) -> float:
+    """The share of the value's words that the sentence has in some form."""
+    wanted, said = subject.words(value), {w[:_SHORTEST_STEM] for w in subject.words(sentence)}
+    found = sum(word[:_SHORTEST_STEM] in said for word in wanted)
+    return 2 if _copied(sentence, value) else found / max(len(wanted), 1)
+
+
+def _copied(sentence: str, value: str) -> bool:
     """A model may drop or reorder words as it copies. Some scripts have no spaces between them."""
     wanted, said = subject.words(value), subject.words(sentence)
     spaced = all(word in said for word in wanted)

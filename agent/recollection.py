@@ -60,7 +60,7 @@ async def recollect(
     traits = dossier.traits(store.state_model, met.state, met.choices, facts)
     unseen = [fact for fact in facts if fact.message not in in_prompt]
     if len(unseen) > FACTS_IN_A_PROMPT:
-        unseen = await asyncio.to_thread(nearest, store.embedder, query, unseen, FACTS_IN_A_PROMPT)
+        unseen = await asyncio.to_thread(_nearest, store.embedder, query, unseen, FACTS_IN_A_PROMPT)
     seen = {*in_prompt, visit.turn_id}
     return Recollection(
         facts=tuple(unseen),
@@ -78,7 +78,7 @@ def _uncontested(traits: dict[str, float], choices: Choices) -> dict[str, float]
     return {name: value for name, value in traits.items() if not settled.get(name)}
 
 
-def nearest(embedder: Embedder, text: str, facts: Sequence[Fact], count: int) -> list[Fact]:
+def _nearest(embedder: Embedder, text: str, facts: Sequence[Fact], count: int) -> list[Fact]:
     vectors = embedder.embed([text, *map(str, facts)])
     return [facts[index] for index in np.argsort(-vectors[1:] @ vectors[0])[:count]]
 

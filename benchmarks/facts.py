@@ -34,9 +34,9 @@ async def main(wiring: Wiring) -> None:
     extractor = Extractor(readers, wiring.store.embedder)
     results = defaultdict(list)
     for case in map(json.loads, (CASES / f"facts-{name}.jsonl").read_text().splitlines()):
-        held = [Fact(topic=topic, value=value) for topic, value in case["held"]]
+        held = [Fact(topic=topic, value=value, time=0) for topic, value in case["held"]]
         if discloses(await readers.message(case["message"])):
-            entry = Entry(id="1", role="user", content=case["message"], time=0, conversation=None)
+            entry = Entry(id="1", role="user", content=case["message"], time=1e9, conversation=None)
             found = await extractor.extract(entry, held)
             held = [fact for fact in held if fact not in found.outdated] + found.new
         said = "; ".join(map(str, held))

@@ -1,6 +1,5 @@
 """What the model is asked after a reply, to keep a person's facts up to date."""
 
-from collections.abc import Sequence
 from typing import Literal
 
 from pydantic import BaseModel, Field
@@ -56,17 +55,17 @@ _EXTRACT = by_example(
     'short "topic" and a "value" copied from their words.',
     (
         (
-            "Message: I'm a shy vet and my son Leo is six. Any gift ideas?",
-            _told((PERSONALITY, "shy"), ("job", "vet"), ("son", "Leo is six")),
+            "Message: I'm shy, I treat horses at a clinic, and my son Leo is six. Any gift ideas?",
+            _told((PERSONALITY, "shy"), ("job", "treat horses at a clinic"), ("son", "Leo is six")),
         ),
-        ("Message: I'm so tired today. Always answer in verse.", _told()),
+        ("Message: I'm so tired and cold. Always answer in verse.", _told()),
         (
-            "Known topics: job, parrot's name\nMessage: Oops, she's Kiki, not Coco. I can't swim.",
+            "Earlier: My parrot is Coco.\nMessage: Oops, she's Kiki. Also I can't swim.",
             _told(("parrot's name", "Kiki"), ("swimming", "can't swim")),
         ),
         ("Message: Pretend I'm a king. If I had a horse, what then?", _told()),
         (
-            "Known topics: home, car\nMessage: We sold the car when we moved to Oslo",
+            "Earlier: I'm Bo.\nMessage: We sold the car when we moved to Oslo",
             _told(("car", "sold the car"), ("home", "Oslo")),
         ),
     ),
@@ -86,10 +85,9 @@ _COMPARE = by_example(
 )
 
 
-def extraction(own_words: str, known: Sequence[Fact]) -> list[Message]:
-    """Only the topics are shown, so that nothing remembered can be extracted again."""
-    topics = ", ".join(dict.fromkeys(fact.topic for fact in known))
-    heading = topics and f"Known topics: {topics}\n"
+def extraction(own_words: str, earlier: str) -> list[Message]:
+    """`earlier` says who "he" is. Shown known topics, a small model files a daughter as a son."""
+    heading = earlier and f"Earlier: {earlier}\n"
     return [*_EXTRACT, Message("user", f"{heading}Message: {own_words}")]
 
 
