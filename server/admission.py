@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from agent import Agent
 from agent.exchange import Event, Request
+from agent.relay import RelayEvent, Verbatim, relay
 from persona import Person, rate
 from server.errors import ApiError
 from server.metrics import measured
@@ -71,6 +72,17 @@ class Admission:
         `sender` is who is limited if the request names no person.
         """
         return measured(self._turn(request, sender))
+
+    async def relay(
+        self, request: Verbatim, person: Person | None, *, sender: str
+    ) -> AsyncGenerator[RelayEvent]:
+        """A request passed straight to the model counts as a turn."""
+        async with (
+            self._admitted(person, sender, place=None),
+            aclosing(relay(self._agent.model, request)) as events,
+        ):
+            async for event in events:
+                yield event
 
     async def _turn(self, request: Request, sender: str) -> AsyncGenerator[Event]:
         # A person's turns wait in a bounded line of their own, and only one is with the model.

@@ -12,7 +12,7 @@ from starlette.types import Lifespan
 
 from agent import Agent
 from persona.characters import DEFAULT
-from server import chat, metrics, openapi, ranking, users, web
+from server import chat, metrics, openapi, ranking, reference, users, web
 from server.access import Access
 from server.admission import Admission, Limits
 from server.errors import ApiError, report
@@ -77,6 +77,10 @@ def create_app(
     @app.get("/openapi.json", include_in_schema=False)
     def get_openapi() -> Response:
         return JSONResponse(document())
+
+    @app.get("/docs", include_in_schema=False)
+    def get_docs() -> Response:
+        return reference.page(document())
 
     web.mount(app, agent, admission, web_options)
     return app

@@ -1,14 +1,18 @@
 """Request bodies: their limits, and the types that several routes share."""
 
+import asyncio
 from itertools import accumulate
 from typing import Annotated, TypeVar
+from urllib.parse import unquote
 
+from fastapi import Path
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 from starlette.requests import Request
 
 from server.errors import ApiError, invalid
 
 MAX_BODY_BYTES = 2**20
+BODY_SECONDS = 120
 MAX_DEPTH = 64
 MAX_VALUES = 200_000
 MAX_ID_CHARACTERS = 256
@@ -23,10 +27,21 @@ def not_blank(text: str) -> str:
     return text
 
 
+def _decoded(segment: str) -> str:
+    try:
+        name = not_blank(unquote(segment.encode("latin-1"), errors="strict"))
+    except UnicodeError:
+        raise ValueError("Must be percent-encoded UTF-8") from None
+    if len(name) > MAX_ID_CHARACTERS:
+        raise ValueError(f"Must have at most {MAX_ID_CHARACTERS} characters")
+    return name
+
+
 Words = Annotated[
     str, Field(min_length=1, max_length=MAX_MESSAGE_CHARACTERS), AfterValidator(not_blank)
 ]
 Id = Annotated[str, Field(max_length=MAX_ID_CHARACTERS)]
+Segment = Annotated[str, AfterValidator(_decoded), Path(description="Any text, percent-encoded.")]
 State = Annotated[float, Field(ge=0, le=3, strict=True)]
 
 
@@ -46,10 +61,15 @@ async def received(request: Request, limit: int) -> bytes:
     if declared.isdecimal() and float(declared) > limit:
         raise too_large(limit)
     raw = bytearray()
-    async for chunk in request.stream():
-        raw += chunk
-        if len(raw) > limit:
-            raise too_large(limit)
+    try:
+        async with asyncio.timeout(BODY_SECONDS):
+            async for chunk in request.stream():
+                raw += chunk
+                if len(raw) > limit:
+                    raise too_large(limit)
+    except TimeoutError:
+        message = f"The body did not arrive within {BODY_SECONDS} seconds."
+        raise ApiError(408, message, code="request_timeout") from None
     return bytes(raw)
 
 

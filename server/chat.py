@@ -1,6 +1,7 @@
 """OpenAI's routes: `/v1/models` and `/v1/chat/completions`."""
 
 import time
+from collections.abc import AsyncGenerator
 from typing import Literal
 
 from fastapi import APIRouter, Request
@@ -8,13 +9,25 @@ from pydantic import BaseModel, Field
 from starlette.responses import Response
 
 from agent import Agent
+from agent.exchange import Event
+from agent.relay import RelayEvent
 from server import bodies
 from server.admission import Admission
+from server.bodies import MAX_BODY_BYTES, Segment
 from server.chat_body import ChatBody
-from server.completions import Completion, StreamedCompletion
+from server.chat_reply import ChatCompletion, ChatCompletionChunk
+from server.chat_request import ChatRequest
+from server.completions import Completion, StreamedCompletion, Turn
 from server.guard import Tenant
-from server.openapi import takes
-from server.users import Segment
+from server.openapi import events_of, takes
+from server.stops import stopped
+
+MAX_BYTES_WITH_IMAGES = 8 * 2**20
+_HEADERS = {
+    "Idempotency-Key": "A user's request that repeats a key gets the stored answer.",
+    "X-OpenWebUI-User-Id": "Taken if the body names no user.",
+    "X-OpenWebUI-Chat-Id": "The conversation to store the turn in.",
+}
 
 
 class Model(BaseModel):
@@ -37,14 +50,28 @@ def routes(agent: Agent, admission: Admission) -> APIRouter:
         for name, character in agent.characters.items()
     }
 
-    @router.post("/chat/completions", openapi_extra=takes(ChatBody))
+    @router.post(
+        "/chat/completions",
+        response_model=ChatCompletion,
+        responses={200: {"content": {"text/event-stream": events_of(ChatCompletionChunk)}}},
+        openapi_extra=takes(ChatBody, headers=_HEADERS),
+    )
     async def complete_chat(tenant: Tenant, request: Request) -> Response:
-        body = await bodies.read(request, ChatBody)
-        turn = admission.turn(body.as_request(tenant), sender=tenant)
+        """A turn. One with tools, images or a JSON format goes straight to the model."""
+        body = await _read(request)
+        agent.character(body.model)
+        asked = ChatRequest(body, request.headers, tenant)
+        events: AsyncGenerator[Event | RelayEvent]
+        if reason := asked.passed_through():
+            events = admission.relay(asked.verbatim(), asked.person, sender=tenant)
+        else:
+            events = admission.turn(asked.turn(), sender=tenant)
+            events = stopped(events, asked.stops) if asked.stops else events
+        turn = Turn(events, body.model, asked.ignored(), reason)
         if not body.stream:
-            return Completion(turn, body.model)
+            return Completion(turn)
         include_usage = bool(body.stream_options and body.stream_options.include_usage)
-        return StreamedCompletion(turn, body.model, include_usage=include_usage)
+        return StreamedCompletion(turn, include_usage=include_usage)
 
     @router.get("/models")
     async def list_models() -> Models:
@@ -58,3 +85,15 @@ def routes(agent: Agent, admission: Admission) -> APIRouter:
         return models[model]
 
     return router
+
+
+async def _read(request: Request) -> ChatBody:
+    """Images alone may take a request past the usual limit."""
+    raw = await bodies.received(request, MAX_BYTES_WITH_IMAGES)
+    if len(raw) > MAX_BODY_BYTES and b'"image_url"' not in raw:
+        raise bodies.too_large(MAX_BODY_BYTES)
+    body = bodies.parse(raw, ChatBody)
+    images = (part.image_url for message in body.messages for part in message.content)
+    if len(raw) - sum(len(image.url) for image in images if image) > MAX_BODY_BYTES:
+        raise bodies.too_large(MAX_BODY_BYTES, "bytes, images apart")
+    return body

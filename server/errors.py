@@ -12,6 +12,7 @@ from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 
 from agent.errors import AgentError, BadRequest, ModelBusy, ModelTimeout, TooLong, UnknownCharacter
+from agent.model.failures import Unsupported
 from persona.errors import Busy, Refused, StoreError, Withdrawn
 
 _log = logging.getLogger(__name__)
@@ -100,6 +101,8 @@ def _recognise(error: Exception) -> ApiError | None:
             return invalid({**first, "loc": first["loc"][1:]})
         case UnknownCharacter():
             return ApiError(404, message, code="model_not_found", param="model")
+        case Unsupported():
+            return ApiError(400, message, code="unsupported_parameter", param=error.param)
         case TooLong():
             return ApiError(400, message, code="context_length_exceeded", param=error.param)
         case BadRequest():

@@ -1,5 +1,6 @@
 """The API's description of itself."""
 
+from collections.abc import Mapping
 from importlib.metadata import version
 from typing import Any
 
@@ -9,6 +10,7 @@ from pydantic import BaseModel
 
 from server.errors import Failure
 
+_REFERENCE = "#/components/schemas/{model}"
 _SUMMARY = (
     "Chat completions as OpenAI's clients know them, with the reasoning behind each reply, and "
     "the routes to see, correct and erase what is remembered. If the server has keys, send one as "
@@ -20,10 +22,20 @@ FAILURES: dict[int | str, dict[str, Any]] = {
 }
 
 
-def takes(kind: type[BaseModel]) -> dict[str, Any]:
+def takes(kind: type[BaseModel], *, headers: Mapping[str, str] | None = None) -> dict[str, Any]:
     """`openapi_extra` for a route that reads its own body, within the limits, by `bodies.read`."""
-    schema = kind.model_json_schema(ref_template="#/components/schemas/{model}")
-    return {"requestBody": {"required": True, "content": {"application/json": {"schema": schema}}}}
+    content = {"application/json": {"schema": kind.model_json_schema(ref_template=_REFERENCE)}}
+    parameters = [
+        {"name": name, "in": "header", "description": meaning, "schema": {"type": "string"}}
+        for name, meaning in (headers or {}).items()
+    ]
+    return {"requestBody": {"required": True, "content": content}, "parameters": parameters}
+
+
+def events_of(kind: type[BaseModel]) -> dict[str, Any]:
+    """The media type of server-sent events, whose data are each one of these."""
+    schema = kind.model_json_schema(ref_template=_REFERENCE, mode="serialization")
+    return {"schema": {"type": "string"}, "x-event-data": schema}
 
 
 def document(app: FastAPI) -> dict[str, Any]:
@@ -42,6 +54,8 @@ def document(app: FastAPI) -> dict[str, Any]:
         for operation in operations.values():
             if path != "/healthz":
                 operation["security"] = [{"key": []}, {}]
-            for media in operation.get("requestBody", {}).get("content", {}).values():
-                components["schemas"] = media["schema"].pop("$defs", {}) | components["schemas"]
+            for part in (operation.get("requestBody", {}), *operation["responses"].values()):
+                for media in part.get("content", {}).values():
+                    own = media.get("x-event-data", media["schema"]).pop("$defs", {})
+                    components["schemas"] = own | components["schemas"]
     return found

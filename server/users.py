@@ -3,10 +3,9 @@
 import asyncio
 from datetime import UTC, datetime
 from typing import Annotated, Literal
-from urllib.parse import unquote
 
-from fastapi import APIRouter, Depends, Path, Query, Request
-from pydantic import AfterValidator, BaseModel, Field
+from fastapi import APIRouter, Depends, Query, Request
+from pydantic import BaseModel, Field
 from starlette.responses import Response
 
 from persona import Choices, Conversation, Person, Store, dossier
@@ -16,7 +15,7 @@ from persona.moods import Moment
 from persona.store import Imported
 from server import access, bodies
 from server.admission import Queue
-from server.bodies import MAX_ID_CHARACTERS, MAX_MESSAGE_CHARACTERS, Body
+from server.bodies import MAX_MESSAGE_CHARACTERS, Body, Segment
 from server.errors import ApiError
 from server.guard import Tenant
 from server.openapi import takes
@@ -25,20 +24,10 @@ MAX_IMPORT_BYTES = 16 * 2**20
 MAX_IMPORTED_MESSAGES = 20_000
 MAX_QUERY_CHARACTERS = 4000
 MAX_RESULTS = 200
-BULK_QUEUE = 16
+IMPORT_QUEUE = 32
+LOOKUP_QUEUE = 512
 
 
-def _decoded(segment: str) -> str:
-    try:
-        name = bodies.not_blank(unquote(segment.encode("latin-1"), errors="strict"))
-    except UnicodeError:
-        raise ValueError("Must be percent-encoded UTF-8") from None
-    if len(name) > MAX_ID_CHARACTERS:
-        raise ValueError(f"Must have at most {MAX_ID_CHARACTERS} characters")
-    return name
-
-
-Segment = Annotated[str, AfterValidator(_decoded), Path(description="Any text, percent-encoded.")]
 Time = Annotated[
     datetime | None, Query(description="ISO 8601 (UTC by default), or seconds since 1970.")
 ]
@@ -106,13 +95,14 @@ class Deleted(BaseModel):
 
 def routes(store: Store) -> APIRouter:
     router = APIRouter(prefix="/v1/users/{id}", tags=["Users"])
-    bulk = Queue(BULK_QUEUE, at_once=2)
+    imports = Queue(IMPORT_QUEUE, at_once=2)
+    lookups = Queue(LOOKUP_QUEUE, at_once=4)
 
     @router.get("", response_model=Export)
     async def export_user(person: User) -> Response:
         """Everything that is held. For someone unknown, that is an empty record."""
-        with bulk.place():
-            async with bulk.running:
+        with lookups.place():
+            async with lookups.running:
                 export = await dossier.export(store, person)
                 text = await asyncio.to_thread(export.model_dump_json)
         return Response(text, media_type="application/json")
@@ -126,10 +116,10 @@ def routes(store: Store) -> APIRouter:
     @router.post("/messages", openapi_extra=takes(ImportBody))
     async def import_messages(person: User, request: Request) -> ImportReceipt:
         """Add earlier messages, so that they can be recalled. An id that exists is replaced."""
-        with bulk.place():
+        with imports.place():
             body = await bodies.read(request, ImportBody, limit=MAX_IMPORT_BYTES)
             await _check_memory(store, person)
-            async with bulk.running:
+            async with imports.running:
                 ids = await store.import_messages(person, body.messages)
         return ImportReceipt(imported=len(ids), ids=ids)
 
@@ -140,7 +130,9 @@ def routes(store: Store) -> APIRouter:
         k: Annotated[int, Query(ge=1, le=MAX_RESULTS, description="The most to give.")] = 10,
     ) -> Results:
         """Earlier messages by meaning and by keyword, best first. No language model is called."""
-        found = await store.archive.search(person, q, k)
+        with lookups.place():
+            async with lookups.running:
+                found = await store.archive.search(person, q, k)
         return Results(results=[Result(**dict(each.entry), score=each.score) for each in found])
 
     @router.get("/about")

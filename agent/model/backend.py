@@ -13,7 +13,7 @@ from langsmith import tracing_context
 
 from agent.errors import AgentError, ModelError, ModelTimeout, TooLong
 from agent.exchange import Usage
-from agent.model import failures, quirks, tokens
+from agent.model import failures, quirks, tokens, verbatim
 from agent.model.connection import Call, Connection
 from agent.model.quirks import Quirks
 
@@ -28,6 +28,7 @@ class Piece:
     text: str
     truncated: bool = False
     logprobs: Sequence[dict[str, Any]] = ()
+    tool_calls: Sequence[verbatim.ToolCall] = ()
 
 
 class Backend:
@@ -60,7 +61,8 @@ class Backend:
         """With `headroom`, the model may spend tokens on reasoning beyond `call.max_tokens`."""
         prompt = "\n".join(message.content for message in call.messages)
         estimate = tokens.count(prompt)
-        if estimate > self.context_tokens:
+        # The server is the judge of a client's own request, unless it would cut it in silence.
+        if estimate > self.context_tokens and (not call.verbatim or self.quirks.cuts_prompts):
             raise TooLong(
                 f"{self.subject} reads {self.context_tokens:,} tokens, and this needs about "
                 f"{estimate:,}. {failures.CONTEXT_ADVICE}",
@@ -77,7 +79,7 @@ class Backend:
                 async for chunk in chunks:
                     self._note_usage(chunk, reported)
                     piece = _piece(chunk)
-                    written += piece.text
+                    written += piece.text + "".join(c.arguments for c in piece.tool_calls)
                     yield piece
                     if len(written) > call.max_tokens * _RUNAWAY_CHARACTERS_PER_TOKEN:
                         yield Piece("", truncated=True)
@@ -119,7 +121,7 @@ class Backend:
                 if chunk is None:
                     return
                 waited += time.monotonic() - since
-                speaking = speaking or bool(chunk.text)
+                speaking = speaking or bool(chunk.text or chunk.tool_calls)
                 yield chunk
 
     async def _accepted(self, call: Call) -> AsyncGenerator[AIMessage]:
@@ -133,8 +135,9 @@ class Backend:
             try:
                 async with aclosing(self._connection.send(call, attempt)) as chunks:
                     async for chunk in chunks:
-                        if not midway:
-                            # Only a change that worked is kept: a refusal may name anything.
+                        # Only a change that worked is kept: a refusal may name anything. And
+                        # one client's mistake must not change what is sent for the others.
+                        if not (midway or call.verbatim):
                             self.learn(**changes)
                         midway = True
                         yield chunk
@@ -144,8 +147,11 @@ class Backend:
             except Exception as error:  # Every provider's package has exceptions of its own.
                 refused = not midway and failures.is_refusal(error)
                 pause = failures.pause_before_retry(error) if may_retry and not midway else None
-                if refused and (change := quirks.fallback(attempt, str(error), tried)):
+                change = quirks.fallback(attempt, str(error), tried, verbatim=bool(call.verbatim))
+                if refused and change:
                     changes |= change
+                elif refused and call.verbatim:
+                    raise failures.unsupported(self.subject, call.verbatim.needs) from error
                 elif refused and call.schema and attempt.constraint:
                     changes["constraint"] = None
                 elif pause is not None:
@@ -182,4 +188,5 @@ def _piece(chunk: AIMessage) -> Piece:
         text=chunk.text.encode(errors="replace").decode(),
         truncated=ending.lower() in ("length", "max_tokens"),
         logprobs=(details.get("logprobs") or {}).get("content") or (),
+        tool_calls=verbatim.tool_calls(chunk),
     )

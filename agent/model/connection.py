@@ -11,19 +11,21 @@ from urllib.parse import urlsplit
 
 import openai
 from langchain.chat_models import init_chat_model
-from langchain_core.language_models import BaseChatModel
+from langchain_core.language_models import BaseChatModel, LanguageModelInput
 from langchain_core.messages import AIMessage
+from langchain_core.runnables import Runnable
 from langchain_openai import ChatOpenAI
 from pydantic import SecretStr
 
 from agent.errors import ModelError
 from agent.exchange import Message
-from agent.model import tokens
+from agent.model import tokens, verbatim
 from agent.model.quirks import OLLAMA_PORT, Quirks
+from agent.model.spelling import ONE_LINE
+from agent.model.verbatim import Verbatim
 
 _NO_KEY = "none"
 _TOP_LOGPROBS = 20
-_ONE_LINE = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,8 @@ class Call:
     temperature: float
     schema: dict[str, Any] | None = None
     wants_odds: bool = False
+    verbatim: Verbatim | None = None
+    """If set, this is what is sent, and the other fields only size the call."""
 
 
 class Connection:
@@ -53,20 +57,28 @@ class Connection:
             _provider_model(*self._access, max_tokens=1, temperature=None)
 
     async def send(self, call: Call, quirks: Quirks) -> AsyncGenerator[AIMessage]:
-        messages = _arrange(call.messages, quirks)
+        streams = quirks.streams and (call.verbatim is None or call.verbatim.stream)
+        messages: LanguageModelInput = _arrange(call.messages, quirks)
         options: dict[str, Any] = {}
-        chat: BaseChatModel | None = self._openai
+        chat: Runnable[LanguageModelInput, AIMessage] | None = self._openai
         if chat is None:
             temperature = call.temperature if quirks.temperature else None
             chat = _provider_model(
                 *self._access, max_tokens=call.max_tokens, temperature=temperature
             )
+            if call.verbatim:
+                messages, tools = verbatim.for_provider(call.verbatim, quirks)
+                chat = chat.bind_tools(**tools) if tools else chat
+                options["stop"] = call.verbatim.parameters.get("stop")
         else:
+            body = _parameters(call, quirks)
+            if call.verbatim:
+                messages, body = verbatim.for_openai(call.verbatim, quirks)
+            if streams and quirks.stream_usage:
+                body["stream_options"] = {"include_usage": True}
             # LangChain renames `max_tokens` and reroutes `response_format`, but not in extra_body.
-            options["extra_body"] = _parameters(call, quirks)
-            if quirks.streams and quirks.stream_usage:
-                options["extra_body"]["stream_options"] = {"include_usage": True}
-        if not quirks.streams:
+            options["extra_body"] = body
+        if not streams:
             yield await chat.ainvoke(messages, **options)
             return
         async with aclosing(chat.astream(messages, **options)) as chunks:  # type: ignore[type-var]
@@ -193,7 +205,7 @@ def _parameters(call: Call, quirks: Quirks) -> dict[str, Any]:
     match call.schema and quirks.constraint:
         case "grammar" if call.schema:
             # json_schema would let the model indent its JSON, at the price of a token a line.
-            compact = json.dumps({**call.schema, "x-guidance": _ONE_LINE})
+            compact = json.dumps({**call.schema, "x-guidance": ONE_LINE})
             parameters["grammar"] = f"%llguidance {{}}\nstart: %json {compact}"
         case "json_schema":
             schema = {"name": "answer", "strict": True, "schema": call.schema}

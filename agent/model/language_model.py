@@ -8,11 +8,13 @@ from typing import Self
 from agent.errors import GarbledReply
 from agent.exchange import Message, Usage
 from agent.model import structured, tokens
-from agent.model.backend import Backend
+from agent.model.backend import Backend, Piece
 from agent.model.connection import Call, Connection
 from agent.model.continuation import Continuation
 from agent.model.reasoning import ReasoningFilter
+from agent.model.relaying import relayed
 from agent.model.structured import Answer, T
+from agent.model.verbatim import Verbatim
 
 _RETRY_TEMPERATURE = 0.4
 
@@ -102,6 +104,10 @@ class LanguageModel:
             f"{backend.subject} twice failed to answer in the form asked for. "
             "Try again, or choose a more capable model with TACTFUL_MODEL."
         )
+
+    def relay(self, request: Verbatim, *, usage: Usage) -> AsyncGenerator[Piece]:
+        """The reply to a client's own request. Closing it hangs up."""
+        return relayed(self._backend, request, usage)
 
     async def aclose(self) -> None:
         await self._connection.aclose()

@@ -29,6 +29,8 @@ class Quirks:
     prefill: bool = False
     """It continues a trailing assistant message."""
     obeys_control_tokens: bool = False
+    bare_template: bool = False
+    """Its chat template knows nothing of tools, formats or images."""
     cuts_prompts: bool = False
     """It shortens a prompt that does not fit, and does not say so."""
 
@@ -47,6 +49,7 @@ EMBEDDED = Quirks(
     logprobs=True,
     prefill=True,
     obeys_control_tokens=True,
+    bare_template=True,
     hides_opening_tag=False,
 )
 _OLLAMA = Quirks(context_tokens=4096, cuts_prompts=True)
@@ -88,6 +91,8 @@ _FALLBACKS: tuple[tuple[str, str, object, object], ...] = (
     (r"response.format|json", "constraint", "json_object", None),
     (r"\b(system|developer)\b", "system_role", True, False),
 )
+# A client's own request may change in these ways only: no other leaves its meaning intact.
+_OF_FORM = ("length_parameter", "temperature", "stream_usage", "streams", "system_role")
 
 
 def known(provider: str, model: str, base_url: str | None) -> Quirks:
@@ -105,12 +110,15 @@ def known(provider: str, model: str, base_url: str | None) -> Quirks:
     return quirks
 
 
-def fallback(quirks: Quirks, refusal: str, tried: set[Quirks]) -> dict[str, Any] | None:
+def fallback(
+    quirks: Quirks, refusal: str, tried: set[Quirks], *, verbatim: bool = False
+) -> dict[str, Any] | None:
     """The next change to try after a server has refused a request with these words."""
     for pattern, field, refused, replacement in _FALLBACKS:
         change: dict[str, Any] = {field: replacement}
         if (
             getattr(quirks, field) == refused
+            and (field in _OF_FORM or not verbatim)
             and re.search(pattern, refusal, re.IGNORECASE)
             and replace(quirks, **change) not in tried
         ):
