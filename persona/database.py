@@ -2,13 +2,16 @@
 
 import asyncio
 import hashlib
-from collections.abc import Iterator, Sequence
+import time
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel, ValidationError
+from redis import exceptions
 from redis.asyncio import BlockingConnectionPool, Redis, RedisCluster
-from redis.exceptions import NoScriptError, RedisClusterException, RedisError
+from redis.asyncio.retry import Retry
+from redis.backoff import NoBackoff
 
 from persona.errors import StoreError
 
@@ -16,7 +19,17 @@ Argument = str | bytes | int | float
 Command = tuple[Argument, ...]
 """A Redis command whose only key comes straight after its name."""
 
+OUTAGE_SECONDS = 5
+"""Commands wait this long for a Redis that has gone away. After that they fail at once."""
+
 _CONNECTIONS = 50
+_RETRY_SECONDS = 0.1
+_PASSING = (
+    exceptions.ConnectionError,
+    exceptions.TimeoutError,
+    exceptions.ClusterDownError,
+    exceptions.SlotNotCoveredError,
+)
 
 # ARGV holds each command as its length, its name and its arguments; KEYS holds their keys. The
 # first `conditions` of them must each answer something other than nil or 0. The shebang makes a
@@ -43,7 +56,11 @@ R = TypeVar("R", bound=BaseModel)
 
 
 class Database:
-    """Answers are bytes. The keys of one call must share a hash tag, as a person's do."""
+    """Answers are bytes. The keys of one call must share a hash tag, as a person's do.
+
+    A call whose answer is lost is sent again, so it may run twice. A write that must not goes
+    through a `Place` in line.
+    """
 
     def __init__(self, url: str) -> None:
         try:
@@ -57,32 +74,33 @@ class Database:
         self._connecting = asyncio.Lock()
         # A cluster's own pools fail when they are full.
         self._room = asyncio.Semaphore(_CONNECTIONS)
+        self._away_since: float | None = None
 
     async def run(self, *command: Argument) -> Any:
         """One command, answered in redis-py's shapes for RESP2."""
-        with reported():
-            client = await self._connected()
-            async with self._room:
-                return await client.execute_command(*command)
+        return await self._patiently(lambda client: client.execute_command(*command))
 
     async def run_all(self, commands: Sequence[Command]) -> list[Any]:
         """Several commands in one round trip, which is not atomic. Any keys will do."""
-        with reported():
-            client = await self._connected()
-            async with self._room, client.pipeline(transaction=False) as pipeline:
+
+        async def send(client: Any) -> Any:
+            async with client.pipeline(transaction=False) as pipeline:
                 for command in commands:
                     pipeline.execute_command(*command)
-                return list(await pipeline.execute())
+                return await pipeline.execute()
+
+        return list(await self._patiently(send))
 
     async def script(self, source: str, keys: Sequence[str], *arguments: Argument) -> Any:
         name = hashlib.sha1(source.encode(), usedforsecurity=False).hexdigest()
-        with reported():
-            client = await self._connected()
-            async with self._room:
-                try:
-                    return await client.evalsha(name, len(keys), *keys, *arguments)
-                except NoScriptError:
-                    return await client.eval(source, len(keys), *keys, *arguments)
+
+        async def send(client: Any) -> Any:
+            try:
+                return await client.evalsha(name, len(keys), *keys, *arguments)
+            except exceptions.NoScriptError:
+                return await client.eval(source, len(keys), *keys, *arguments)
+
+        return await self._patiently(send)
 
     async def write(self, commands: Sequence[Command], *, only_if: Sequence[Command] = ()) -> bool:
         """Run all the commands at once, or none of them if a condition answers nil or 0.
@@ -101,7 +119,12 @@ class Database:
         return [parse(kind, record) if record else None for record in stored]
 
     async def ping(self) -> None:
-        await self.run("PING")
+        """Fails unless every node answers right now."""
+        with reported():
+            client = await self._connected()
+            nodes = {} if client is self._node else {"target_nodes": RedisCluster.PRIMARIES}
+            async with self._room:
+                await client.ping(**nodes)
 
     async def rewrite_log(self) -> None:
         """Have one server write its append-only file afresh, without what has been deleted."""
@@ -116,16 +139,37 @@ class Database:
             await self._client.aclose()
         await self._node.aclose()
 
+    async def _patiently(self, send: Callable[[Any], Awaitable[Any]]) -> Any:
+        """A restart is waited out, so that it costs no turn. A longer outage holds nobody up."""
+        with reported():
+            client = await self._connected()
+            deadline = None
+            while True:
+                try:
+                    async with self._room:
+                        answer = await send(client)
+                except _PASSING:
+                    self._away_since = self._away_since or time.monotonic()
+                    # Its own, since a cluster's other nodes go on answering other calls.
+                    deadline = deadline or self._away_since + OUTAGE_SECONDS
+                    if time.monotonic() > deadline:
+                        raise
+                    await asyncio.sleep(_RETRY_SECONDS)
+                else:
+                    self._away_since = None
+                    return answer
+
     async def _connected(self) -> Any:
         """The server says whether it is part of a cluster, so no setting has to."""
         if self._client is None:
             async with self._connecting:
                 if self._client is None:
                     clustered = (await self._node.info("cluster")).get("cluster_enabled")
-                    self._client = (
-                        RedisCluster.from_url(self._url, protocol=2) if clustered else self._node
-                    )
+                    self._client = self._cluster() if clustered else self._node
         return self._client
+
+    def _cluster(self) -> RedisCluster:
+        return RedisCluster.from_url(self._url, protocol=2, retry=Retry(NoBackoff(), 0))
 
 
 def parse(kind: type[R], stored: str | bytes) -> R:
@@ -138,7 +182,7 @@ def reported() -> Iterator[None]:
     """Errors are not chained: Redis and pydantic both repeat the stored text in theirs."""
     try:
         yield
-    except (RedisError, RedisClusterException) as error:
+    except (exceptions.RedisError, exceptions.RedisClusterException) as error:
         # In a pipeline, redis-py puts the failed command before the cause.
         cause = str(error).rpartition("caused error: ")[2]
         raise StoreError(f"Redis is not usable: {cause}") from None

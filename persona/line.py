@@ -1,10 +1,11 @@
 """Taking turns, first come first served, across every process that shares the Redis."""
 
 import asyncio
+import itertools
 import uuid
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from persona.database import Command, Database
 from persona.errors import Busy, StoreError, Withdrawn
@@ -27,7 +28,7 @@ _STAND = """
 local key, token, how = KEYS[1], ARGV[1], ARGV[2]
 local lease, longest = tonumber(ARGV[3]), tonumber(ARGV[4])
 local now = tonumber(redis.call('TIME')[1])
-if how == 'cut in' then redis.call('DEL', key) end
+if how == 'cut in' then redis.call('DEL', key, KEYS[2]) end
 local all, others, mine, due, last = redis.call('HGETALL', key), {}, nil, 0, 0
 for i = 1, #all, 2 do
   local place, deadline = string.match(all[i + 1], '(%d+) (%d+)')
@@ -58,10 +59,24 @@ class Place:
     database: Database
     key: str
     token: str
+    _numbers: Iterator[int] = field(default_factory=lambda: itertools.count(1))
 
     async def write(self, commands: Sequence[Command]) -> None:
-        """All of them, or none if the place has been lost."""
-        if not await self.database.write(commands, only_if=[("HEXISTS", self.key, self.token)]):
+        """All of them, exactly once, or none if the place has been lost. One write at a time."""
+        # Writes are numbered, so that one sent again after a lost answer is seen to be a repeat.
+        number, written = next(self._numbers), _written(self.key)
+        unwritten = ("ZADD", written, "GT", "CH", number, self.token)
+        if await self.database.write(
+            [*commands, ("EXPIRE", written, 6 * LEASE_SECONDS)],
+            only_if=[("HEXISTS", self.key, self.token), unwritten],
+        ):
+            return
+        if (await self.database.run("ZSCORE", written, self.token) or 0) < number:
+            raise Withdrawn(_WITHDRAWN)
+
+    async def confirm(self) -> None:
+        """For before a write that cannot go through `write`, as its key is not the person's."""
+        if not await self.database.run("HEXISTS", self.key, self.token):
             raise Withdrawn(_WITHDRAWN)
 
 
@@ -69,11 +84,14 @@ class Place:
 async def in_line(
     database: Database, key: str, *, longest: int = LONGEST, cut_in: bool = False
 ) -> AsyncIterator[Place]:
-    """Wait for the head of the line. With `cut_in`, everyone in it loses their place at once."""
-    token = uuid.uuid4().hex
+    """Wait for the head of the line, whose key must have a hash tag.
+
+    With `cut_in`, everyone in it loses their place at once.
+    """
+    token, keys = uuid.uuid4().hex, [key, _written(key)]
 
     async def stand(how: str) -> int:
-        ahead: int = await database.script(_STAND, [key], token, how, LEASE_SECONDS, longest)
+        ahead: int = await database.script(_STAND, keys, token, how, LEASE_SECONDS, longest)
         if ahead == _FULL:
             raise Busy(f"{longest} messages are already waiting here. Let them finish first.")
         if ahead == _GONE:
@@ -88,7 +106,7 @@ async def in_line(
 
     async def leave() -> None:
         with suppress(StoreError):  # The lease runs out by itself.
-            await database.run("HDEL", key, token)
+            await database.run_all([("HDEL", key, token), ("ZREM", _written(key), token)])
 
     renewing = asyncio.create_task(renew())
     try:
@@ -100,3 +118,8 @@ async def in_line(
     finally:
         renewing.cancel()
         await asyncio.shield(leave())
+
+
+def _written(key: str) -> str:
+    """A sorted set from each token to the number of its latest write."""
+    return f"{key}:written"
