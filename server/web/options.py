@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from agent.explanation import Tone
+from server.errors import ApiError
 
 
 @dataclass(frozen=True)
@@ -16,3 +17,9 @@ class WebOptions:
     """If set, the tone of every reply."""
     exposed: bool = False
     """Whether the service is meant to be reached from other machines."""
+
+
+def check_lock(setting: str, locked: str | None, asked: str | None) -> None:
+    if locked and asked not in (None, locked):
+        message = f"The {setting} is fixed here, and cannot be changed."
+        raise ApiError(403, message, code="locked", param=setting)
