@@ -44,10 +44,10 @@ Labelled = list[tuple[str, bool, float]]
 
 def datasets(data_dir: Path) -> dict[str, Labelled]:
     life, own, other, drafts = (
-        (EXAMPLES / f"{name}.txt").read_text().splitlines()
+        (EXAMPLES / f"{name}.txt").read_text("utf-8").splitlines()
         for name in ("life", "self", "other", "drafts")
     )
-    lines = (data_dir / "personachat/dev.jsonl").read_text().splitlines()
+    lines = (data_dir / "personachat/dev.jsonl").read_text("utf-8").splitlines()
     rows = [json.loads(line) for line in lines[:_DIALOGUES]]
     personas = sorted({fact for row in rows for fact in row["persona"]})
     chat = sorted({text for row in rows for _, text in row["turns"] if _about_others(text)})
@@ -60,7 +60,7 @@ def datasets(data_dir: Path) -> dict[str, Labelled]:
     ]
     presumed = _sampled("replies-*.jsonl") + Random(0).sample(chat, _SAMPLED // 2)
     impersonal = _as(other, False) + _as(presumed + retold, False, _PRESUMED)
-    questions = (EXAMPLES / "questions.txt").read_text().splitlines()
+    questions = (EXAMPLES / "questions.txt").read_text("utf-8").splitlines()
     return {
         "personal": _as(life + own, True) + _as(personas, True, _PRESUMED) + impersonal,
         "human": _as(life, True, 1.5) + _as(own, False) + impersonal,
@@ -74,11 +74,12 @@ def fit(examples: Labelled, embeddings: Mapping[str, Floats]) -> Probe:
     texts, labels, weights = (list(column) for column in zip(*examples, strict=True))
     counts = Counter(term for text in texts for term in terms(text))
     column = {term: i for i, term in enumerate(sorted(t for t, n in counts.items() if n > 1))}
-    worded = sparse.lil_array((len(texts), len(column)))
+    worded = sparse.lil_array((len(texts), len(column)), dtype=np.float64)
     for row, text in enumerate(texts):
         worded[row, [column[term] for term in terms(text) if term in column]] = 1
     embedded = _EMBEDDING_GAIN * np.array([embeddings[text] for text in texts], dtype=np.float64)
-    x = sparse.hstack([worded, sparse.csr_array(embedded), np.ones((len(texts), 1))]).tocsr()
+    dense = np.hstack([embedded, np.ones((len(texts), 1))])
+    x = sparse.hstack([worded.tocsr(), sparse.csr_array(dense)], format="csr")
     y, weight = np.array(labels, dtype=np.float64), np.array(weights)
 
     def loss(w: Array) -> tuple[float, Array]:
@@ -107,7 +108,9 @@ def _as(texts: Sequence[str], label: bool, weight: float = 1) -> Labelled:
 
 
 def _sampled(pattern: str) -> list[str]:
-    lines = [line for p in READER_EXAMPLES.glob(pattern) for line in p.read_text().splitlines()]
+    lines = [
+        line for p in READER_EXAMPLES.glob(pattern) for line in p.read_text("utf-8").splitlines()
+    ]
     texts = (json.loads(line).get("text", "") for line in lines)
     found = sorted({each.strip() for text in texts for each in sentences.split(text)} - {""})
     return Random(0).sample(found, _SAMPLED)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import islice
 
 import numpy as np
 
@@ -28,7 +29,8 @@ _SAME_SUBJECT, _NEARLY_AS_CLOSE = 0.25, 0.15
 _PERSONAL = 0.4
 _PERHAPS_HUMAN, _SURELY_HUMAN = 0.3, 0.6
 _DRAFT = 0.5
-_MOST_FACTS = 128
+_MOST_SENTENCES = 128
+_PREPARED = 12
 _CACHED_TEXTS = 8_192
 _MAX_TOKENS = 20
 
@@ -53,7 +55,8 @@ class Perception:
         self._probes = load_probes()
         self._embedding = lru_cache(_CACHED_TEXTS)(lambda text: reader.read([text])[0].embedding)
         self._others = [self._authored(lines) for lines in background()]
-        for character in characters.values():
+        # A large collection would slow the start. The rest are read when first played.
+        for character in islice(characters.values(), _PREPARED):
             self._authored([*_likeness(character), *_facts(character)])
 
     def sounds_like(
@@ -156,12 +159,13 @@ def _likeness(character: Character) -> list[str]:
 
 def _facts(character: Character) -> list[str]:
     facts = ["My name is {{char}}.", *character.facts, *_described(character)]
-    return [character.expand(fact) for fact in facts[:_MOST_FACTS]]
+    return [character.expand(fact) for fact in facts]
 
 
 def _described(character: Character) -> list[str]:
     """A card has no list of facts, only prose."""
-    return [each.strip() for each in sentences.split(character.background) if each.strip()]
+    found = [each.strip() for each in sentences.split(character.background) if each.strip()]
+    return found[:_MOST_SENTENCES]
 
 
 def _embeddings(readings: Sequence[Reading]) -> Array:

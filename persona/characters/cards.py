@@ -116,8 +116,8 @@ def in_png(image: bytes) -> str:
         while (chunk := chunks.read())[0] != b"IEND":
             kind, start, length = chunk
             if kind == b"tEXt":
-                name, _, text = file.read(length).partition(b"\0")
-                found[name.decode("latin-1").lower()] = text
+                key, _, text = file.read(length).partition(b"\0")
+                found[key.decode("latin-1").lower()] = text
             file.seek(start + length + _CHECKSUM_BYTES)
     except (SyntaxError, struct.error):
         raise CharacterError("the image is damaged or cut short. Download it again.") from None
