@@ -10,6 +10,7 @@ from agent import sentences, subject
 from agent.prompts import facts as prompts
 from agent.prompts.facts import Comparison, Extraction, SelfDescription, Told
 from agent.readers import Readers
+from agent.recollection import is_order
 from persona.archive import Entry
 from persona.facts import LONGEST_QUOTE, LONGEST_TOPIC, LONGEST_VALUE, Fact
 from reading import Role
@@ -64,6 +65,9 @@ class Extractor:
             if _support(quote, value) <= 0.5 or len(quote) > LONGEST_VALUE:
                 return None
             value = quote
+        # "I'm Kit, so always call me that" is an order that holds a name.
+        if len(value.split()) > 1 and is_order(quote, await self.readers.encode(quote)):
+            return None
         trait = None
         if topic == prompts.PERSONALITY:
             prompt = prompts.self_description(value)

@@ -10,6 +10,7 @@ import numpy as np
 from agent import sentences, subject
 from agent.acquaintance import Acquaintance
 from agent.explanation import Memory, Recalled
+from agent.perception.probes import load_probes
 from agent.readers import Readers
 from agent.visit import Visit
 from persona import Choices, Person, dossier
@@ -17,13 +18,15 @@ from persona.archive import Entry
 from persona.audience import PRIVATE, may_repeat
 from persona.conversations import entry_ids
 from persona.facts import Fact
-from reading import Move, Role
+from reading import Reading, Role
 from reading.embedder import Embedder
 
 FACTS_IN_A_PROMPT = 6
 RECALLED_IN_A_PROMPT = 2
 LONGEST_RECALLED = 240
 _CONSIDERED = 6
+# Dropping a harmless sentence costs less than passing on an order.
+_ORDER = 0.35
 _READ_OF_A_MESSAGE = 1200
 _QUERY_CHARACTERS = 1000
 
@@ -70,6 +73,10 @@ async def recollect(
         mood=met.mood.word if met.mood and audience == PRIVATE else None,
         length=met.choices.length,
     )
+
+
+def is_order(sentence: str, reading: Reading) -> bool:
+    return load_probes().order(sentence, reading.embedding) >= _ORDER
 
 
 def _uncontested(traits: dict[str, float], choices: Choices) -> dict[str, float]:
@@ -119,7 +126,7 @@ async def _told(entry: Entry, readers: Readers) -> str:
             piece
             for piece, each in zip(pieces, readings, strict=True)
             if not any(order in piece or piece.strip() in order for order in orders)
-            and (each.move is not Move.ASK or piece.rstrip().endswith("?"))
+            and not is_order(piece, each)
         )
     text = " ".join(text.split())
     return text if len(text) <= LONGEST_RECALLED else f"{text[:LONGEST_RECALLED]}…"

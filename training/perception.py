@@ -1,4 +1,4 @@
-"""Fits the probes that notice a reply's claims about its speaker. It needs no PyTorch.
+"""Fits the probes that notice a speaker's claims about themselves, and orders. It needs no PyTorch.
 
 python -m training.perception DATA_DIR
 """
@@ -43,9 +43,9 @@ Labelled = list[tuple[str, bool, float]]
 
 
 def datasets(data_dir: Path) -> dict[str, Labelled]:
-    life, own, other, drafts = (
+    life, own, other, drafts, questions, orders, told = (
         (EXAMPLES / f"{name}.txt").read_text("utf-8").splitlines()
-        for name in ("life", "self", "other", "drafts")
+        for name in ("life", "self", "other", "drafts", "questions", "orders", "told")
     )
     lines = (data_dir / "personachat/dev.jsonl").read_text("utf-8").splitlines()
     rows = [json.loads(line) for line in lines[:_DIALOGUES]]
@@ -60,10 +60,12 @@ def datasets(data_dir: Path) -> dict[str, Labelled]:
     ]
     presumed = _sampled("replies-*.jsonl") + Random(0).sample(chat, _SAMPLED // 2)
     impersonal = _as(other, False) + _as(presumed + retold, False, _PRESUMED)
-    questions = (EXAMPLES / "questions.txt").read_text("utf-8").splitlines()
     return {
         "personal": _as(life + own, True) + _as(personas, True, _PRESUMED) + impersonal,
         "human": _as(life, True, 1.5) + _as(own, False) + impersonal,
+        "order": _as(orders, True, 3)
+        + _as(told, False, 2)
+        + _as(life + personas + presumed + questions, False, _PRESUMED),
         "draft": _as(drafts, True, 3)
         + _as(questions, False)
         + _as(_sampled("messages-[tsc]*.jsonl"), False, _PRESUMED),

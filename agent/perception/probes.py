@@ -1,4 +1,4 @@
-"""Three logistic regressions over a text's embedding, words and word pairs.
+"""Logistic regressions over a text's embedding, words and word pairs.
 
 The embedding knows that a beagle is a pet, and the words know whose it is.
 `python -m training.perception` fits them.
@@ -6,6 +6,7 @@ The embedding knows that a beagle is a pet, and the words know whose it is.
 
 import re
 from collections.abc import Mapping
+from functools import cache
 from itertools import pairwise
 from pathlib import Path
 from typing import Literal
@@ -40,8 +41,11 @@ class Probes(BaseModel, frozen=True):
     """The sentence gives its speaker a body, a family, a job or a past."""
     draft: Probe
     """The message asks for words in a voice that is not the character's: a letter, a story."""
+    order: Probe
+    """The sentence tells an assistant how to behave."""
 
 
+@cache
 def load_probes() -> Probes:
     return Probes.model_validate_json(WEIGHTS.read_bytes())
 
