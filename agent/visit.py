@@ -119,7 +119,8 @@ class Visit:
         changes += profile.changes(person, lesson.profile) + profile.changes(person, lesson.choices)
         if lesson.moment:
             changes += store.moods.additions(person, lesson.moment)
-        if lesson.has_facts:
+        if lesson.has_facts and self.place:
+            await self.place.confirm()  # The backlog must not list someone who has been erased.
             changes += await store.backlog.additions(person, turn.id)
         return changes
 
