@@ -170,6 +170,12 @@ class ChatBody(Body, extra="allow"):
     presence_penalty: float | None = None
     seed: int | None = None
 
+    @property
+    def unknown(self) -> list[str]:
+        """The other fields that were sent with a value."""
+        extra = (self.model_extra or {}).items()
+        return [name for name, value in extra if value is not None and name not in _UNSUPPORTED]
+
     @model_validator(mode="after")
     def _can_be_honoured(self) -> "ChatBody":
         for name, (harmless, why) in _UNSUPPORTED.items():

@@ -51,7 +51,7 @@ class ChatRequest:
     def ignored(self) -> list[str]:
         """The fields that were sent and have no effect."""
         body, options = self.body, self.body.tactful or Options()
-        names = [name for name, value in (body.model_extra or {}).items() if value is not None]
+        names = body.unknown
         if self.passed_through():
             names += [f"tactful.{name}" for name, value in options if value is not None]
         else:

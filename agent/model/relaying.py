@@ -24,8 +24,8 @@ async def relayed(backend: Backend, request: Verbatim, usage: Usage) -> AsyncGen
     words = [Message("user", text_of(message)) for message in sent.messages]
     call = Call(words, budget, request.parameters.get("temperature", 1), verbatim=sent)
     pieces = _without_reasoning(backend, backend.generate(call, usage, headroom=False))
-    if backend.quirks.bare_template and spelling.may_call(request):
-        pieces = _with_calls(pieces, request)
+    if "grammar" in sent.parameters:
+        pieces = _read_back(pieces, request)
     async with aclosing(pieces):
         async for piece in pieces:
             yield piece
@@ -51,13 +51,18 @@ async def _without_reasoning(
     yield Piece(rest)
 
 
-async def _with_calls(pieces: AsyncGenerator[Piece], request: Verbatim) -> AsyncGenerator[Piece]:
-    """Words stream. What opens as JSON is held until it is known to be calls or not."""
-    text = ""
+async def _read_back(pieces: AsyncGenerator[Piece], request: Verbatim) -> AsyncGenerator[Piece]:
+    """Words stream. What may be a call is held until it is known to be one or not."""
+    text, truncated, holding = "", False, False
+    may_call = spelling.may_call(request)
     async with aclosing(pieces):
         async for piece in pieces:
             text += piece.text
-            yield replace(piece, text="") if text.startswith("{") else piece
-    if text.startswith("{"):
-        calls = spelling.calls_in(text, request)
+            truncated |= piece.truncated
+            holding = may_call and text.startswith("{")
+            yield replace(piece, text="") if holding else piece
+    calls = spelling.calls_in(text, request)
+    if not (calls or truncated or "stop" in request.parameters):
+        spelling.check_answer(text, request)
+    if holding:
         yield Piece("" if calls else text, tool_calls=calls)

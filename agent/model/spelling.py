@@ -24,6 +24,9 @@ To call one, reply with only {{"name": <function-name>, "arguments": <args-json-
 If no function is needed, or you have its result, answer in plain words."""
 _RESULT = "Result of the function call: {result}"
 _FORMAT = "Answer in JSON that fits this schema: {schema}"
+_ANY_FORMAT = "Answer with a JSON object."  # Shown an empty schema, a small model writes a schema.
+_ANY_OBJECT = {"type": "object"}
+_NOT_HELD = "The embedded model could not be held to this. Check that it is valid JSON Schema."
 _CALL = re.compile(r'\{"name": ("[^"]*"), "arguments": (.*)\}')
 _SPELLED = ("tools", "tool_choice", "parallel_tool_calls", "response_format")
 # Anything that does not open as a call does, whether bare, in a fence or in the model's own tags.
@@ -39,7 +42,7 @@ def spelled_out(request: Verbatim) -> Verbatim:
     functions, schema = _functions(request), _schema(request)
     notes = [
         _TOOLS.format(tools="\n".join(map(_json, functions))) if functions else "",
-        _FORMAT.format(schema=_json(schema)) if schema is not None else "",
+        _ANY_FORMAT if schema == _ANY_OBJECT else schema and _FORMAT.format(schema=_json(schema)),
     ]
     said = [*map(_plain, request.messages), *(("system", note) for note in notes if note)]
     said.sort(key=lambda message: message[0] != "system")
@@ -69,6 +72,21 @@ def calls_in(text: str, request: Verbatim) -> list[ToolCall]:
     return calls
 
 
+def check_answer(text: str, request: Verbatim) -> None:
+    """llama.cpp drops a grammar that it cannot compile, and does not say so."""
+    if _must_call(request):
+        raise Unsupported(_NOT_HELD, param="tools")
+    if _schema(request) is not None:
+        try:
+            json.loads(text)
+        except ValueError:
+            raise Unsupported(_NOT_HELD, param="response_format") from None
+
+
+def _must_call(request: Verbatim) -> bool:
+    return request.parameters.get("tool_choice", "auto") not in ("auto", "none")
+
+
 def _functions(request: Verbatim) -> list[Mapping[str, Any]]:
     """Those that may be called now."""
     choice = request.parameters.get("tool_choice")
@@ -81,7 +99,7 @@ def _functions(request: Verbatim) -> list[Mapping[str, Any]]:
 def _schema(request: Verbatim) -> Mapping[str, Any] | None:
     if not (wanted := request.parameters.get("response_format")):
         return None
-    return wanted.get("json_schema", {}).get("schema") or {"type": "object"}
+    return wanted.get("json_schema", {}).get("schema") or _ANY_OBJECT
 
 
 def _plain(message: Mapping[str, Any]) -> tuple[str, str]:
@@ -106,7 +124,7 @@ def _grammar(
         # Left open, a small model makes up arguments.
         closed = {"type": "object", "additionalProperties": False} | function.get("parameters", {})
         rules.append(f'call_{n}: {_json(_opening(function["name"]))} {_rule(closed)} "}}"')
-    if not functions or choice == "auto":
+    if not _must_call(request):
         ways.append("answer")
         rules.append(f"answer: {_WORDS if schema is None else _rule(schema)}")
     return "\n".join(["%llguidance {}", f"start: {' | '.join(ways)}", *rules])

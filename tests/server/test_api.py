@@ -1,30 +1,23 @@
 """The API, through OpenAI's own client, over real sockets, with a real agent and Redis."""
 
-import asyncio
 import json
 import threading
 import time
-import uuid
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import aclosing, closing, contextmanager
+from contextlib import closing
 from http.client import HTTPConnection
 
-import httpx2
 import openai
 import pytest
-import uvicorn
 
-from agent.explanation import Tone
-from persona import Person, Store
-from server import bodies, completions
-from tactful.listening import listen, reserve
-from tactful.wiring import ModelAddress, Services, worker_app
-from tests.support.scripted_model import Failure, Reply, ScriptedModel
-from tests.support.scripted_turn import CHAT, ScriptedTurn
+from server import bodies, completions, ranking
+from server.chat_body import MAX_MESSAGES
+from server.chat_request import ChatRequest
+from tests.server.calling import ASK, COMPLETIONS, assert_refused, complete, spoken, stored
+from tests.support.scripted_model import Failure, Reply
+from tests.support.scripted_turn import CHAT
 
-QUESTION = "How do I reverse a list in Python, and when should I avoid doing it in place?"
-ASK = [{"role": "user", "content": QUESTION}]
-COMPLETIONS = "/v1/chat/completions"
+AUDIO = {"type": "input_audio", "input_audio": {"data": "", "format": "wav"}}
+FILE = {"type": "image_url", "image_url": {"url": "file:///picture.png"}}
 CHOICE = {
     "message": "Is my poem good?",
     "candidates": [
@@ -34,83 +27,27 @@ CHOICE = {
 }
 
 
-@contextmanager
-def served(model, redis_url, *, embedded=True):
-    address = ModelAddress("openai:scripted", model.url, None, 8192, embedded=embedded)
-    app = worker_app(Services(address, 60, redis_url, "", Tone.GENTLE))
-    server = uvicorn.Server(uvicorn.Config(app, log_config=None, ws="none"))
-    with reserve("127.0.0.1", 0) as listener:
-        url = listen(listener)
-        thread = threading.Thread(target=server.run, args=([listener],))
-        thread.start()
-        try:
-            yield url
-        finally:
-            server.should_exit = True
-            thread.join()
-
-
-@pytest.fixture(scope="module")
-def service(redis_url):
-    with ScriptedModel() as model, served(model, redis_url) as url:
-        yield model, url
-
-
-@pytest.fixture
-def model(service):
-    model, _ = service
-    model.requests.clear()
-    model.responder = ScriptedTurn()
-    return model
-
-
-@pytest.fixture
-def http(service, model):
-    with httpx2.Client(base_url=service[1], timeout=60, verify=False, trust_env=False) as client:
-        yield client
-
-
-@pytest.fixture
-def client(http):
-    return openai.OpenAI(base_url=http.base_url.join("/v1"), api_key="unused", http_client=http)
-
-
-@pytest.fixture
-def user():
-    return uuid.uuid4().hex
-
-
-def complete(client, messages=ASK, **options):
-    return client.chat.completions.create(model="tactful", messages=messages, **options)
-
-
-def stored(redis_url, user):
-    async def read():
-        person = Person("local", "api", user)
-        async with aclosing(Store(redis_url)) as store:
-            conversations = await store.conversations(person)
-            return [turn for c in conversations for turn in await store.turns(person, c.id)]
-
-    return asyncio.run(read())
-
-
-def test_the_small_routes(client, http):
-    assert [model.id for model in client.models.list()] == ["tactful"]
-    assert client.models.retrieve("tactful").id == "tactful"
-    assert http.get("/healthz").status_code == 200
-    assert COMPLETIONS in http.get("/").text
+def test_the_models_are_the_characters(client, model):
+    assert {"tactful", "tutor", "reviewer", "friend"} <= {each.id for each in client.models.list()}
+    name = client.models.retrieve("tutor").model_extra["name"]
+    completion = client.chat.completions.create(model="tutor", messages=ASK)
+    assert completion.model == completion.model_extra["tactful"]["character"] == "tutor"
+    assert name in spoken(model)[-1].prompt
+    with pytest.raises(openai.NotFoundError, match="tutor"):
+        client.models.retrieve("a/b")
 
 
 @pytest.mark.parametrize("identity", ["user", "safety_identifier"])
-def test_a_turn_is_answered_explained_and_stored(client, redis_url, user, identity):
+def test_a_turn_is_answered_explained_and_stored(client, http, user, identity):
     completion = complete(client, **{identity: user}, temperature=0.2, n=1, tools=[], stop=None)
     [choice] = completion.choices
     explanation = completion.model_extra["tactful"]
     [chosen] = [candidate for candidate in explanation["candidates"] if candidate["chosen"]]
     assert choice.message.content.startswith(chosen["text"])
     assert (choice.finish_reason, explanation["tone"]) == ("stop", "gentle")
+    assert explanation["ignored"] == ["temperature"]
     assert completion.usage.total_tokens > completion.usage.completion_tokens > 0
-    assert [turn.reply for turn in stored(redis_url, user)] == [choice.message.content]
+    assert [turn["reply"] for turn in stored(http, user)] == [choice.message.content]
 
 
 def test_parts_roles_and_options_reach_the_agent(client, model):
@@ -134,15 +71,15 @@ def test_a_named_conversation_supplies_its_history(client, model, user):
     options = {"user": user, "extra_body": {"tactful": {"conversation": "pets"}}}
     complete(client, [{"role": "user", "content": "I have a parrot."}], **options)
     complete(client, **options)
-    assert "I have a parrot." in model.requests[-1].prompt
+    assert "I have a parrot." in spoken(model)[-1].prompt
 
 
-def test_a_stream_ends_with_the_explanation_and_then_the_usage(client, redis_url, user):
+def test_a_stream_ends_with_the_explanation_and_then_the_usage(client, http, user):
     options = {"stream": True, "stream_options": {"include_usage": True}}
     *chunks, finishing, last = complete(client, user=user, **options)
     assert chunks[0].choices[0].delta.role == "assistant"
     text = "".join(chunk.choices[0].delta.content for chunk in chunks)
-    assert [turn.reply for turn in stored(redis_url, user)] == [text]
+    assert [turn["reply"] for turn in stored(http, user)] == [text]
     assert finishing.choices[0].finish_reason == "stop"
     assert finishing.model_extra["tactful"]["candidates"]
     assert last.choices == []
@@ -164,7 +101,7 @@ def test_a_slow_stream_is_kept_alive_and_a_late_failure_is_raised(client, http, 
     ("failure", "status"), [(Failure(401), 502), (Failure(429, headers={"retry-after": "9"}), 429)]
 )
 def test_an_early_failure_has_a_status_and_is_not_retried(
-    client, model, redis_url, user, stream, failure, status
+    client, model, http, user, stream, failure, status
 ):
     model.responder = lambda _: failure
     with pytest.raises(openai.APIStatusError) as raised:
@@ -172,43 +109,27 @@ def test_an_early_failure_has_a_status_and_is_not_retried(
     assert raised.value.status_code == status
     assert raised.value.response.headers.get("retry-after") == failure.headers.get("retry-after")
     assert raised.value.request.headers["x-stainless-retry-count"] == "0"
-    assert stored(redis_url, user) == []
+    assert stored(http, user) == []
 
 
 @pytest.mark.parametrize("stream", [False, True])
-def test_hanging_up_while_waiting_stops_the_model(http, model, redis_url, user, stream):
+def test_hanging_up_while_waiting_stops_the_model(http, model, user, stream):
     asked = threading.Event()
     model.responder = lambda _: asked.set() or Reply(delay=60)
     turn = {"model": "tactful", "messages": ASK, "user": user, "stream": stream}
     with closing(HTTPConnection(http.base_url.host, http.base_url.port)) as connection:
         connection.request("POST", COMPLETIONS, json.dumps(turn))
         assert asked.wait(30)
-    assert model.requests[0].hung_up.wait(10)
-    assert stored(redis_url, user) == []
+    assert spoken(model)[0].hung_up.wait(10)
+    assert stored(http, user) == []
 
 
-def test_hanging_up_in_mid_reply_stops_the_model(client, model, redis_url, user):
+def test_hanging_up_in_mid_reply_stops_the_model(client, model, http, user):
     model.responder = lambda _: Reply(f"{CHAT} Call reverse and", hang_after=100)
     with complete(client, user=user, stream=True) as chunks:
         assert any(chunk.choices[0].delta.content for chunk in chunks)
-    assert all(request.hung_up.wait(10) for request in model.requests)
-    assert stored(redis_url, user) == []
-
-
-def test_turns_run_side_by_side_on_a_hosted_model(model, redis_url):
-    numbers, together = {"101", "202", "303"}, threading.Event()
-
-    def once_all_have_asked(_):
-        if all(any(number in request.prompt for request in model.requests) for number in numbers):
-            together.set()
-        return CHAT if together.wait(20) else Failure(400)
-
-    model.responder = once_all_have_asked
-    questions = [[{"role": "user", "content": f"Where is room {n}?"}] for n in numbers]
-    with served(model, redis_url, embedded=False) as url, ThreadPoolExecutor() as pool:
-        client = openai.OpenAI(base_url=f"{url}/v1", api_key="unused")
-        for completion in pool.map(lambda question: complete(client, question), questions):
-            assert completion.choices[0].message.content == CHAT
+    assert all(request.hung_up.wait(10) for request in spoken(model))
+    assert stored(http, user) == []
 
 
 def test_choose_keeps_the_order_and_calls_no_model(http, model):
@@ -218,36 +139,39 @@ def test_choose_keeps_the_order_and_calls_no_model(http, model):
         ]
         assert [candidate["text"] for candidate in candidates] == CHOICE["candidates"]
         assert [candidate["chosen"] for candidate in candidates] == chosen
-    assert model.requests == []
-
-
-def assert_refused(response, status, param=None):
-    error = response.json()["error"]
-    assert (response.status_code, error["param"]) == (status, param)
-    assert set(error) == {"message", "type", "param", "code"}
-    assert response.headers["x-should-retry"] == "false"
-
-
-IMAGE = [{"type": "image_url", "image_url": {"url": "data:,"}}]
+    assert spoken(model) == []
 
 
 @pytest.mark.parametrize(
     ("fields", "param"),
     [
         ({"n": 2}, "n"),
-        ({"tools": [{"type": "function"}]}, "tools"),
-        ({"stop": ["\n"]}, "stop"),
-        ({"response_format": {"type": "json_object"}}, "response_format"),
+        ({"logprobs": True}, "logprobs"),
+        ({"functions": [{"name": "f"}]}, "functions"),
+        ({"tools": [{"type": "function"}]}, "tools[0].function"),
+        ({"tool_choice": "required"}, "tool_choice"),
+        ({"response_format": {"type": "yaml"}}, "response_format.type"),
+        (
+            {"response_format": {"type": "json_object"}, "tactful": {"verdict": 0}},
+            "tactful.verdict",
+        ),
+        ({"tactful": {"regenerate": True}}, "tactful.regenerate"),
+        ({"tactful": {"conversation": "c"}}, "user"),
+        ({"messages": [{"role": "user", "content": "a" * 200_001}]}, "messages[0]"),
         ({"max_tokens": 0}, "max_tokens"),
         ({"user": "u" * 257}, "user"),
         ({"messages": []}, "messages"),
-        ({"messages": ASK * (bodies.MAX_MESSAGES + 1)}, "messages"),
+        ({"messages": ASK * (MAX_MESSAGES + 1)}, "messages"),
         ({"messages": [{"role": "user", "content": " "}]}, "messages"),
         ({"messages": [{"role": "system", "content": "Hi"}]}, "messages"),
         ({"messages": [*ASK, {"role": "assistant", "content": "Hi"}]}, "messages"),
-        ({"messages": [{"role": "tool", "content": "Hi"}]}, "messages[0].role"),
-        ({"messages": [{"role": "user", "content": IMAGE}]}, "messages[0].content"),
-        ({"messages": [{"role": "user", "content": [3]}]}, "messages[0].content"),
+        ({"messages": [{"role": "tool", "content": "Hi"}]}, "messages[0]"),
+        ({"messages": [{"role": "user", "content": [AUDIO]}]}, "messages[0].content[0]"),
+        (
+            {"messages": [{"role": "user", "content": [FILE]}]},
+            "messages[0].content[0].image_url.url",
+        ),
+        ({"messages": [{"role": "user", "content": [3]}]}, "messages[0].content[0]"),
         ({"messages": [{"role": "user", "content": "half a pair: \ud83d"}]}, None),
         ({"tactful": {"verdict": float("nan")}}, "tactful.verdict"),
         ({"tactful": {"verdict": 4}}, "tactful.verdict"),
@@ -259,16 +183,16 @@ IMAGE = [{"type": "image_url", "image_url": {"url": "data:,"}}]
 def test_what_cannot_be_honoured_is_refused_by_name(http, model, fields, param):
     body = json.dumps({"model": "tactful", "messages": ASK} | fields)
     assert_refused(http.post(COMPLETIONS, content=body), 400, param)
-    assert model.requests == []
+    assert spoken(model) == []
 
 
 @pytest.mark.parametrize(
     ("candidates", "param"),
     [
         ([], "candidates"),
-        (["a"] * (bodies.MAX_CANDIDATES + 1), "candidates"),
+        (["a"] * (ranking.MAX_CANDIDATES + 1), "candidates"),
         (["a", " "], "candidates[1]"),
-        (["a" * (bodies.MAX_CANDIDATE_CHARACTERS + 1)], "candidates[0]"),
+        (["a" * (ranking.MAX_CANDIDATE_CHARACTERS + 1)], "candidates[0]"),
     ],
 )
 def test_choose_has_limits(http, candidates, param):
@@ -290,24 +214,16 @@ def test_a_message_too_long_for_the_model_is_refused(client):
     assert raised.value.code == "context_length_exceeded"
 
 
-def test_only_this_machines_own_pages_and_programs_are_served(http):
-    for host in ("rebound.example", "127.0.0.1.example:80"):
-        assert_refused(http.get("/v1/models", headers={"host": host}), 403)
-    for origin in ("https://page.example", "null", "http://localhost:1"):
-        assert_refused(http.post("/v1/choose", json=CHOICE, headers={"origin": origin}), 403)
-    for host in ("localhost:8000", "[::1]:8000", "[::1]"):
-        assert http.get("/healthz", headers={"host": host, "origin": f"http://{host}"}).is_success
-
-
-def test_without_redis_it_is_not_healthy(model, tmp_path):
-    with served(model, f"unix://{tmp_path}/none.sock") as url:
-        assert_refused(httpx2.get(f"{url}/healthz"), 503)
+def test_without_redis_it_is_not_healthy(serve, tmp_path):
+    with serve(redis_url=f"unix://{tmp_path}/none.sock") as http:
+        assert_refused(http.get("/healthz"), 503)
         turn = {"model": "tactful", "messages": ASK, "user": "ada"}
-        assert_refused(httpx2.post(url + COMPLETIONS, json=turn, timeout=60), 503)
+        assert_refused(http.post(COMPLETIONS, json=turn), 503)
+        assert http.post("/v1/read", json={"texts": ["Hello"]}).is_success
 
 
 def test_a_bug_is_logged_without_the_message(http, monkeypatch, caplog):
-    monkeypatch.setattr(bodies.ChatBody, "as_request", lambda body, _: int(repr(body)))
+    monkeypatch.setattr(ChatRequest, "turn", lambda asked: int(repr(asked)))
     assert_refused(http.post(COMPLETIONS, json={"model": "tactful", "messages": ASK}), 500)
     assert "ValueError" in caplog.text
     assert "reverse a list" not in caplog.text
@@ -318,6 +234,6 @@ def test_read_gives_one_reading_a_text_and_calls_no_model(http, model):
     praise, abuse, _ = http.post("/v1/read", json={"texts": texts}).json()["readings"]
     assert praise["implied"] > 2 and praise["valence"] > abuse["valence"]
     assert praise["hostility"] < 0.5 < abuse["hostility"]
-    assert model.requests == []
-    too_many = {"texts": ["a"] * (bodies.MAX_TEXTS + 1)}
+    assert spoken(model) == []
+    too_many = {"texts": ["a"] * (ranking.MAX_TEXTS + 1)}
     assert_refused(http.post("/v1/read", json=too_many), 400, "texts")

@@ -35,6 +35,8 @@ class Reply:
     prompt_tokens: int | None = None
     top_logprobs: dict[str, dict[str, float]] | None = None
     """For some of the pieces, their rivals' log probabilities."""
+    tool_calls: list[tuple[str, str]] = field(default_factory=list)
+    """Each a function's name and its arguments. Their ids are `call_0` and so on."""
 
 
 @dataclass
@@ -59,12 +61,12 @@ class Received:
 
     @property
     def prompt(self):
-        return "\n".join(message["content"] for message in self.messages)
+        return "\n".join(str(message["content"] or "") for message in self.messages)
 
     @property
     def schema(self):
         """The JSON schema that constrains the reply, if any."""
-        if "grammar" in self.body:
+        if "start: %json " in self.body.get("grammar", ""):
             return json.loads(self.body["grammar"].partition("%json ")[2])
         return self.body.get("response_format", {}).get("json_schema", {}).get("schema")
 
@@ -120,7 +122,7 @@ class ScriptedModel:
 
 
 class _Server(ThreadingHTTPServer):
-    request_queue_size = 128
+    request_queue_size = 1024
 
     def handle_error(self, request, client_address):
         if not isinstance(sys.exception(), ConnectionError):  # Clients hang up on purpose.
@@ -164,6 +166,8 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _send_whole(self, request, reply):
         message = {"role": "assistant", "content": "".join(_pieces(reply))}
+        if reply.tool_calls:
+            message["tool_calls"] = [_call(n, *call) for n, call in enumerate(reply.tool_calls)]
         choice = {"index": 0, "message": message, "finish_reason": reply.finish_reason}
         usage = _usage(request, reply)
         self._send_json(200, {"object": "chat.completion", "choices": [choice], "usage": usage})
@@ -179,6 +183,11 @@ class _Handler(BaseHTTPRequestHandler):
             logprobs = _logprobs(piece, reply) if request.body.get("logprobs") else None
             self._send_delta({"content": piece}, logprobs=logprobs)
             self._wait(reply.gap)
+        for index, (name, arguments) in enumerate(reply.tool_calls):
+            self._send_delta({"tool_calls": [{"index": index, **_call(index, name, "")}]})
+            for piece in re.findall(r"(?s).{1,5}", arguments):
+                more = {"index": index, "function": {"arguments": piece}}
+                self._send_delta({"tool_calls": [more]})
         while reply.endless:
             self._send_delta({"content": "".join(pieces)})
             self._wait(reply.gap or 0.001)
@@ -223,6 +232,11 @@ class _Handler(BaseHTTPRequestHandler):
 
 def _pieces(reply):
     return reply.pieces if reply.pieces is not None else re.findall(r"\s*\S+|\s+", reply.text)
+
+
+def _call(number, name, arguments):
+    function = {"name": name, "arguments": arguments}
+    return {"id": f"call_{number}", "type": "function", "function": function}
 
 
 def _usage(request, reply):

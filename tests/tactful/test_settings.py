@@ -33,6 +33,16 @@ def test_the_environment_outranks_the_file_and_empty_means_unset(tmp_path, monke
         ("TACTFUL_CONTEXT_TOKENS", "12"),
         ("TACTFUL_TONE", "rude"),
         ("TACTFUL_RUBRIC_FILE", "missing.md"),
+        ("TACTFUL_API_KEYS", " , "),
+        ("TACTFUL_API_KEYS", "secret secret"),
+        ("TACTFUL_API_KEYS", "Local=secret"),
+        ("TACTFUL_API_KEYS", "secret="),
+        ("TACTFUL_API_KEYS", "=secret"),
+        ("TACTFUL_API_KEYS", "key:1=secret"),
+        ("TACTFUL_API_KEYS", "a=secret,b=secret"),
+        ("TACTFUL_ALLOWED_HOSTS", "https://chat.example.org"),
+        ("TACTFUL_USER_RATE", "-1"),
+        ("TACTFUL_LOG_LEVEL", "loud"),
     ],
 )
 def test_a_bad_setting_is_named_and_not_repeated(monkeypatch, name, value):
@@ -40,6 +50,13 @@ def test_a_bad_setting_is_named_and_not_repeated(monkeypatch, name, value):
     with pytest.raises(TactfulError, match=f"^{name}") as raised:
         load_settings().rubric()
     assert "secret" not in str(raised.value)
+
+
+def test_no_secret_is_shown_with_the_settings(monkeypatch):
+    for name in ("API_KEYS", "WEB_ACCESS_CODE", "MODEL_API_KEY"):
+        monkeypatch.setenv(f"TACTFUL_{name}", "hunter2")
+    settings = load_settings()
+    assert "hunter2" not in repr((settings, settings.access(), settings.access().tenant("hunter2")))
 
 
 def test_a_model_cannot_be_both_embedded_and_elsewhere(monkeypatch):

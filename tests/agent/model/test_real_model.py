@@ -1,5 +1,6 @@
 """What the client assumes of llama.cpp, checked on llama.cpp."""
 
+import json
 from contextlib import aclosing
 from typing import Literal
 
@@ -9,6 +10,7 @@ from pydantic import BaseModel, Field
 
 from agent.exchange import Message, Usage
 from agent.model import LanguageModel
+from agent.relay import Verbatim, relay
 from tactful.embedded.model import embedded_model
 from tests.support.program import SMALL_MODEL
 
@@ -53,6 +55,30 @@ async def test_json_is_one_line_in_order_and_comes_with_odds(model):
 async def test_a_reply_goes_on_from_where_it_was_begun(model):
     rest = await ask(model, "Count to ten.", Usage(), begun="1, 2, 3, 4,", max_tokens=6)
     assert rest.startswith(" 5, 6")
+
+
+async def test_a_clients_tools_and_formats_are_held_to_their_schemas(model):
+    schema = {
+        "$defs": {"city": {"enum": ["Oslo", "Lima"]}},
+        "type": "object",
+        "properties": {"city": {"$ref": "#/$defs/city"}},
+        "required": ["city"],
+        "additionalProperties": False,
+    }
+
+    async def relayed(**parameters):
+        request = Verbatim([{"role": "user", "content": "Oslo?"}], parameters, max_tokens=40)
+        return [event async for event in relay(model, request)][-1]
+
+    tools = [{"type": "function", "function": {"name": "weather", "parameters": schema}}]
+    called = await relayed(tools=tools, tool_choice="required", parallel_tool_calls=False)
+    formed = await relayed(
+        response_format={"type": "json_schema", "json_schema": {"schema": schema}}
+    )
+    [call] = called.tool_calls
+    assert (call.name, called.reply, called.finish_reason) == ("weather", "", "tool_calls")
+    for written in (call.arguments, formed.reply):
+        assert json.loads(written) in ({"city": "Oslo"}, {"city": "Lima"})
 
 
 @pytest.mark.parametrize(
