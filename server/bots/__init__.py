@@ -1,0 +1,1 @@
+"""Slack and Discord. All that they share is here; each subpackage only speaks its platform."""
