@@ -5,9 +5,12 @@ import sys
 import typer
 
 from tactful.commands.chat import chat
+from tactful.commands.eval import evaluate
+from tactful.commands.discord import discord
 from tactful.commands.read import read
 from tactful.commands.rsa import rsa
 from tactful.commands.serve import serve
+from tactful.commands.slack import slack
 from tactful.commands.user import user
 from tactful.errors import TactfulError
 
@@ -19,8 +22,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (chat, serve, read, rsa):
+for command in (chat, serve, slack, discord, read, rsa):
     app.command()(command)
+app.command("eval")(evaluate)
 app.add_typer(user, name="user")
 
 
