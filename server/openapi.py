@@ -58,4 +58,16 @@ def document(app: FastAPI) -> dict[str, Any]:
                 for media in part.get("content", {}).values():
                     own = media.get("x-event-data", media["schema"]).pop("$defs", {})
                     components["schemas"] = own | components["schemas"]
+    _tuples_as_lists(found)
     return found
+
+
+def _tuples_as_lists(node: object) -> None:
+    """`prefixItems` is valid, but tools such as Schemathesis fail on it."""
+    if isinstance(node, dict):
+        if places := node.pop("prefixItems", None):
+            alike = all(place == places[0] for place in places)
+            node["items"] = places[0] if alike else {"anyOf": places}
+        node = list(node.values())
+    for child in node if isinstance(node, list) else ():
+        _tuples_as_lists(child)

@@ -37,8 +37,6 @@ def _kind(schema: Mapping[str, Any]) -> Markup:
         return Markup(" or ").join(Markup("<code>{}</code>").format(json.dumps(v)) for v in values)
     if "items" in schema:
         kind = Markup("list of {}").format(_kind(schema["items"]))
-    elif "prefixItems" in schema:
-        kind = Markup("[{}]").format(Markup(", ").join(map(_kind, schema["prefixItems"])))
     elif isinstance(entries := schema.get("additionalProperties"), Mapping):
         kind = Markup("map to {}").format(_kind(entries))
     else:
