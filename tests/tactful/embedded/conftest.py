@@ -1,7 +1,7 @@
 import json
 import subprocess
 import sys
-import time
+import threading
 from contextlib import suppress
 
 import numpy as np
@@ -9,9 +9,12 @@ import platformdirs
 import psutil
 import pytest
 from gguf.vocab import bytes_to_unicode
+from huggingface_hub import constants
 from safetensors.numpy import save_file
 
 from tactful.embedded.convert import convert
+from tests.support import program
+from tests.tactful.embedded.local_hub import Hub
 
 CHATML = (
     "{% for m in messages %}{{ '<|im_start|>' + m['role'] + '\\n' + m['content'] + '<|im_end|>' }}"
@@ -111,6 +114,20 @@ def tiny_gguf(write_checkpoint, tmp_path_factory):
 
 
 @pytest.fixture
+def hub(tmp_path, monkeypatch):
+    with Hub(tmp_path / "repository") as hub:
+        hub.folder.mkdir()
+        template = constants.HUGGINGFACE_CO_URL_TEMPLATE.replace(constants.ENDPOINT, hub.url)
+        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+        monkeypatch.setattr(constants, "ENDPOINT", hub.url)
+        monkeypatch.setattr(constants, "HF_HUB_DISABLE_TELEMETRY", False)
+        threading.Thread(target=hub.serve_forever, args=[0.01], daemon=True).start()
+        yield hub
+        hub.flowing.set()
+        hub.shutdown()
+
+
+@pytest.fixture
 def start_user():
     """Starts another Tactful process that uses a service, as a terminal's foreground job."""
     users = []
@@ -144,11 +161,4 @@ def processes_in():
 
 @pytest.fixture(scope="session")
 def eventually():
-    def wait(condition):
-        deadline = time.monotonic() + 120
-        while not (result := condition()):
-            assert time.monotonic() < deadline, "it never happened"
-            time.sleep(0.02)
-        return result
-
-    return wait
+    return program.eventually

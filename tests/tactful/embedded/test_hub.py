@@ -1,83 +1,13 @@
-import hashlib
-import json
 import os
-import threading
 from concurrent.futures import ThreadPoolExecutor
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from huggingface_hub import constants
 
 from tactful.embedded.header import read_header
 from tactful.embedded.hub import choose_gguf
 from tactful.embedded.weights import model_file
 from tactful.errors import TactfulError
-
-NAME = "maker/model"
-COMMIT = "c" * 40
-
-
-class Hub(ThreadingHTTPServer):
-    """The hub's protocol on loopback, for one repository."""
-
-    def __init__(self, folder):
-        super().__init__(("127.0.0.1", 0), HubRequest)
-        self.url = f"http://127.0.0.1:{self.server_port}"
-        self.folder = folder
-        self.requests = []
-        self.claimed_size = None
-        self.flowing = threading.Event()
-        self.flowing.set()
-
-    def downloads(self):
-        return [path.split("/")[-1] for verb, path, _ in self.requests if verb == "GET"]
-
-
-class HubRequest(BaseHTTPRequestHandler):
-    def do_GET(self):
-        hub, path = self.server, self.path.split("?")[0]
-        hub.requests.append((self.command, path, self.headers["User-Agent"]))
-        if path == f"/api/models/{NAME}":
-            files = [file.relative_to(hub.folder) for file in hub.folder.rglob("*.*")]
-            siblings = [{"rfilename": str(file)} for file in files]
-            self.send(json.dumps({"id": NAME, "sha": COMMIT, "siblings": siblings}).encode())
-        elif path.startswith(prefix := f"/{NAME}/resolve/{COMMIT}/"):
-            if self.command == "GET" and path.endswith(".safetensors"):
-                hub.flowing.wait()
-            self.send((hub.folder / path.removeprefix(prefix)).read_bytes())
-        else:
-            self.send_response(404)
-            self.send_header("X-Error-Code", "RepoNotFound")
-            self.end_headers()
-
-    do_HEAD = do_GET
-
-    def send(self, body):
-        claimed = self.server.claimed_size if self.path.endswith(".safetensors") else None
-        self.send_response(200)
-        self.send_header("Content-Length", claimed or len(body))
-        self.send_header("ETag", hashlib.sha256(body).hexdigest())
-        self.send_header("X-Repo-Commit", COMMIT)
-        self.end_headers()
-        if self.command == "GET":
-            self.wfile.write(body)
-
-    def log_message(self, *_):
-        pass
-
-
-@pytest.fixture
-def hub(tmp_path, monkeypatch):
-    with Hub(tmp_path / "repository") as hub:
-        hub.folder.mkdir()
-        template = constants.HUGGINGFACE_CO_URL_TEMPLATE.replace(constants.ENDPOINT, hub.url)
-        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
-        monkeypatch.setattr(constants, "ENDPOINT", hub.url)
-        monkeypatch.setattr(constants, "HF_HUB_DISABLE_TELEMETRY", False)
-        threading.Thread(target=hub.serve_forever, args=[0.01], daemon=True).start()
-        yield hub
-        hub.flowing.set()
-        hub.shutdown()
+from tests.tactful.embedded.local_hub import NAME
 
 
 @pytest.fixture
