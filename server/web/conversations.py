@@ -14,7 +14,7 @@ from persona.characters import DEFAULT
 from persona.person import digest
 from server import bodies
 from server.admission import Admission
-from server.web.door import Door, address, stale
+from server.web.door import Door, address, is_local, stale
 from server.web.options import WebOptions, check_lock
 from server.web.replies import ReplyStream, shown
 
@@ -77,7 +77,8 @@ def routes(agent: Agent, admission: Admission, door: Door, options: WebOptions) 
         off = (await store.profile(person)).choices.memory is False
         if off != (body.history is not None):
             raise stale(f"Memory has been turned {'off' if off else 'on'} elsewhere.")
-        return ReplyStream(admission.turn(asked, sender=address(request)), asked)
+        events = admission.turn(asked, sender=address(request))
+        return ReplyStream(events, asked, discreet=options.exposed or not is_local(request))
 
     @router.get("/conversations")
     async def list_conversations(person: Person = visitor) -> list[Conversation]:

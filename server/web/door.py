@@ -71,7 +71,7 @@ class Door:
         """The only person whose data this request can reach."""
         signer = await Signer.load(self._database)
         if not (badge := _badge(request, signer)):
-            message = "This chat needs its cookie, which the browser did not send."
+            message = "This chat needs a cookie. Allow cookies for this site, then reload."
             raise ApiError(401, message, code="no_session")
         await self._check(request, signer, badge)
         # Tabs share the cookie: one that still shows somebody else must not act for this visitor.
@@ -119,8 +119,9 @@ class Door:
 
     def _is_guarded(self, request: Request) -> bool:
         options = self._options
-        local = is_loopback(address(request)) and not through_proxy(request.headers)
-        return not options.open and bool(options.exposed or options.access_code or not local)
+        return not options.open and bool(
+            options.exposed or options.access_code or not is_local(request)
+        )
 
     def _is_current(self, signer: Signer, tag: str) -> bool:
         code = self._options.access_code
@@ -136,6 +137,10 @@ class Door:
 
 def address(request: Request) -> str:
     return request.client.host if request.client else ""
+
+
+def is_local(request: Request) -> bool:
+    return is_loopback(address(request)) and not through_proxy(request.headers)
 
 
 def stale(reason: str) -> ApiError:

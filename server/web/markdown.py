@@ -1,17 +1,16 @@
 """A model's Markdown, as HTML that runs nothing and loads nothing."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
 
 from markdown_it import MarkdownIt
-from markdown_it.common.utils import escapeHtml
-from markdown_it.renderer import RendererHTML
+from markdown_it.rules_block import StateBlock, table
 from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
-from markdown_it.utils import EnvType, OptionsDict
 
 _SCHEMES = ("http://", "https://", "mailto:")
 _GROWTH = 1 + 1 / 16
 _HEADINGS_ABOVE = 2
+_MOST_COLUMNS = 24
 
 
 class _Parser(MarkdownIt):
@@ -19,19 +18,10 @@ class _Parser(MarkdownIt):
         return url.lower().startswith(_SCHEMES)
 
 
-class _Renderer(RendererHTML):
-    def image(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
-        """A link to it: loading it would tell its host whatever the model put in the address."""
-        image = tokens[idx]
-        link = Token("link_open", "a", 1, attrs={"href": image.attrs["src"]})
-        text = escapeHtml(image.content or "Image")
-        return f"{self.link_open([link], 0, options, env)}{text}</a>"
-
-    def link_open(
-        self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType
-    ) -> str:
-        tokens[idx].attrs |= {"target": "_blank", "rel": "noopener noreferrer"}
-        return self.renderToken(tokens, idx, options, env)
+def _narrow_table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """Short rows are padded to the header's width, so a wide header multiplies the work."""
+    bars = state.src.count("|", state.bMarks[start], state.eMarks[start])
+    return bars <= _MOST_COLUMNS + 1 and table(state, start, end, silent)
 
 
 def _fit_the_page(state: StateCore) -> None:
@@ -41,10 +31,41 @@ def _fit_the_page(state: StateCore) -> None:
             token.tag = f"h{min(int(token.tag[1]) + _HEADINGS_ABOVE, 6)}"
         elif style := token.attrs.pop("style", None):
             token.attrs["class"] = str(style).removeprefix("text-align:")
+        elif token.children:
+            token.children = list(_with_safe_links(token.children))
+
+
+def _with_safe_links(tokens: Iterable[Token]) -> Iterator[Token]:
+    """An image becomes a link: loading it would tell its host whatever is in the address."""
+    address: object = None
+    for token in tokens:
+        if token.type == "image":
+            text = Token("text", "", 0, content=token.content or "Image")
+            if address or not token.attrs["src"]:
+                yield text
+            else:
+                yield from (_link_open(token.attrs["src"]), text, Token("link_close", "a", -1))
+        elif token.type == "link_open":
+            if address := token.attrs["href"]:
+                yield _link_open(address)
+        elif token.type == "link_close":
+            if address:
+                yield token
+            address = None
+        else:
+            yield token
+
+
+def _link_open(address: object) -> Token:
+    elsewhere = {"target": "_blank", "rel": "noopener noreferrer"}
+    return Token("link_open", "a", 1, attrs={"href": str(address), **elsewhere})
 
 
 # Line breaks are kept, for poems.
-_parser = _Parser("js-default", {"html": False, "breaks": True}, renderer_cls=_Renderer)
+_parser = _Parser("js-default", {"html": False, "breaks": True})
+# One long address, referred to many times, would multiply the page.
+_parser.disable("reference")
+_parser.block.ruler.at("table", _narrow_table, {"alt": ["paragraph"]})
 _parser.core.ruler.push("fit_the_page", _fit_the_page)
 
 

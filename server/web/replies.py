@@ -8,7 +8,14 @@ from typing import Any
 
 from agent.exchange import Done, Event, PastTurn, Progress, Request, Text
 from server.completions import StreamedCompletion, Turn
+from server.errors import ApiError
 from server.web import markdown
+
+_MODEL_FAILURES = {
+    "model_error": "The language model failed. The server's log says why.",
+    "model_timeout": "The language model took too long to answer.",
+    "model_busy": "The language model is busy. Give it a moment.",
+}
 
 
 def shown(turn: PastTurn) -> dict[str, Any]:
@@ -31,9 +38,10 @@ class ReplyStream(StreamedCompletion):
     and at the end `done` or `error`.
     """
 
-    def __init__(self, events: AsyncGenerator[Event], request: Request) -> None:
+    def __init__(self, events: AsyncGenerator[Event], request: Request, *, discreet: bool) -> None:
         super().__init__(Turn(events, request.character, [], None), include_usage=False)
         self._request = request
+        self._discreet = discreet
 
     async def _answer(self) -> None:
         reply = markdown.Growing()
@@ -51,6 +59,12 @@ class ReplyStream(StreamedCompletion):
         finally:
             keeping_alive.cancel()
         await self._send(ending, last=True)
+
+    async def _fail(self, error: ApiError) -> None:
+        """The cause names the model's address, which is for the operator, and is in the log."""
+        if self._discreet and error.code in _MODEL_FAILURES:
+            error = ApiError(error.status, _MODEL_FAILURES[error.code], code=error.code)
+        await super()._fail(error)
 
     def _finished(self, done: Done) -> str:
         turn = PastTurn(

@@ -59,6 +59,10 @@ def routes(agent: Agent, door: Door, options: WebOptions) -> APIRouter:
             "longest_fact": {"topic": LONGEST_TOPIC, "value": LONGEST_VALUE},
         }
 
+    @router.get("", status_code=204)
+    async def check_session(request: Request) -> None:
+        await door.visitor(request)
+
     @router.delete("", status_code=204)
     async def sign_out(request: Request, response: Response) -> None:
         await door.sign_out(request, response)

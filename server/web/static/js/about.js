@@ -18,6 +18,7 @@ dialog.addEventListener("close", () => clearTimeout(polling));
 export async function showAbout(session, { memoryChanged, erased }) {
   let me = await call("GET", "me");
   let queue = Promise.resolve();
+  let changes = 0;
   const parts = { memory: h("div"), traits: h("div.traits"), choices: h("div") };
   const held = h("p");
 
@@ -32,12 +33,16 @@ export async function showAbout(session, { memoryChanged, erased }) {
       },
     ));
 
-  const change = (method, path, body) =>
-    attempt(async () => {
+  function change(method, path, body) {
+    const own = ++changes;
+    return attempt(async () => {
       me = await call(method, path, typeof body === "function" ? body() : body);
-      paint();
+      // Otherwise a slider would jump back under the hand that is still moving it.
+      if (own === changes) paint();
       announce("Saved.");
     });
+  }
+
   const choose = (choices) => change("PATCH", "me/choices", choices);
   const facts = factsEditor(session.longest_fact, change);
 
@@ -70,13 +75,19 @@ export async function showAbout(session, { memoryChanged, erased }) {
     toast("Everything was erased.");
   }
 
-  const mood = me.mood.word ? `Lately you have seemed ${me.mood.word}.` : "Nothing stands out lately.";
+  const mood = me.mood.word
+    ? `Lately you have seemed ${me.mood.word}.`
+    : "Nothing stands out lately.";
   fill(
     byId("about-body"),
     h("section", parts.memory),
     section("Mood", `${mood} It is estimated from what you write.`, moodChart(me.moments)),
-    section("Facts", "Things that you have said about yourself.", facts.element),
-    section("Traits", "Estimated from how you write. Move a slider to say otherwise.", parts.traits),
+    section("Facts", "What you have said about yourself.", facts.element),
+    section(
+      "Traits",
+      "Estimated from how you write. Move a slider to say otherwise.",
+      parts.traits,
+    ),
     section("Preferences", "These hold in every conversation.", parts.choices),
     section(
       "Your data",
@@ -141,7 +152,10 @@ function preferences(choices, session, choose) {
     setting(
       "Teasing",
       "If automatic, it waits for you to start.",
-      menu("teasing", [[true, "Welcome"], [false, "Never"]]),
+      menu("teasing", [
+        [true, "Welcome"],
+        [false, "Never"],
+      ]),
     ),
     setting(
       "Personality estimates",

@@ -15,6 +15,7 @@ let visitor = "";
 export async function openSession(credentials) {
   const session = await call("POST", "session", credentials);
   visitor = session.visitor;
+  await call("GET", "session"); // Fails if the browser did not keep the cookie.
   return session;
 }
 
@@ -60,7 +61,7 @@ async function request(method, path, body, signal) {
     status: response.status,
   });
   if (path !== "session" && (problem.status === 401 || problem.code === "stale_page")) {
-    connection.dispatchEvent(new Event("stale"));
+    connection.dispatchEvent(new CustomEvent("stale", { detail: problem }));
   }
   throw problem;
 }

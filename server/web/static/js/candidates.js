@@ -20,7 +20,10 @@ export function candidates({ candidates: all, verdict, tone }, usual) {
     const moved = TERMS.some(({ key }) => weights[key] !== usual[key]);
     const ranked = rank(all, weights);
     for (const each of ranked) cards.get(each.candidate).update(each, moved);
-    reorder(list, ranked.map(({ candidate }) => cards.get(candidate).element));
+    reorder(
+      list,
+      ranked.map(({ candidate }) => cards.get(candidate).element),
+    );
     reset.classList.toggle("unneeded", !moved);
     const top = ranked.find(({ first }) => first)?.candidate;
     if (winner && top !== winner) announce(`Now first: ${top.text}`);
@@ -43,6 +46,20 @@ export function candidates({ candidates: all, verdict, tone }, usual) {
       h("p.quiet", "Slide to see what would have won.", reset),
     ),
     list,
+    h(
+      "p.quiet",
+      "Longer bars are better, except for cost. An opening that misleads, dodges or is hostile " +
+        "is ruled out before any weight counts, so no slider brings it back.",
+    ),
+    h(
+      "details.figures",
+      h("summary", "Show the figures"),
+      h(
+        "p.quiet",
+        "A total is each figure times its weight, less the cost. Honesty and self-presentation " +
+          "are log probabilities, so 0 is the best that they can be.",
+      ),
+    ),
   ];
 }
 
@@ -67,7 +84,11 @@ function card(candidate, verdict) {
   const [head, why] = [h("div.standing"), h("p.reason")];
   const bar = ({ key, label, share }) => {
     const utility = candidate.utilities[key];
-    return h(`div.${key}`, h("dt", label), h("dd", meter(share(utility)), figure(utility)));
+    return h(
+      `div.${key}`,
+      h("dt", label),
+      h("dd", meter(share(utility)), h("span.exact", figure(utility))),
+    );
   };
   const element = h(
     "li.candidate",

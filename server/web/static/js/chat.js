@@ -1,13 +1,14 @@
 // Which conversation is on the page, and everything that follows from that.
 
 import { call } from "./api.js";
+import { avatar } from "./avatar.js";
 import { compose, focusComposer } from "./composer.js";
 import { confirm, toast } from "./dialogs.js";
-import { avatar, byId, fill, h } from "./dom.js";
+import { byId, fill, h } from "./dom.js";
 import { inTab } from "./saved.js";
 import { display, goToLatest } from "./scroller.js";
 import { closeDrawer, list } from "./sidebar.js";
-import { Thread } from "./thread.js";
+import { joined, Thread } from "./thread.js";
 import { welcome } from "./welcome.js";
 import { closeWhy } from "./why.js";
 
@@ -20,14 +21,14 @@ export class Chat extends EventTarget {
   #threads = new Map();
   #opening = 0;
 
-  /** With another visitor, or memory switched, no thread may carry on. The draft does. */
+  /** With another visitor, or memory switched, no thread may carry on. Unsent text does. */
   async adopt(session, { afresh = false } = {}) {
     const before = this.session;
     this.session = session;
     if (!before) return this.#refreshList().then(() => this.follow());
     if (afresh || before.visitor !== session.visitor || before.memory !== session.memory) {
-      const { draft } = this.#thread ?? {};
-      for (const thread of this.#threads.values()) thread.stop();
+      const open = new Set([this.#thread, ...this.#threads.values()].filter(Boolean));
+      const draft = joined(...[...open].map((thread) => thread.discard()));
       this.#threads.clear();
       this.#stored = [];
       this.startNew(draft);
@@ -52,9 +53,7 @@ export class Chat extends EventTarget {
     try {
       const turns = await call("GET", `conversations/${id}`);
       if (opening !== this.#opening) return;
-      const thread = this.#create(id, turns.at(-1)?.character, turns.length > 0);
-      thread.title = turns[0]?.message.slice(0, 60) ?? "";
-      thread.restore(turns);
+      const thread = this.#create(id, turns);
       this.#threads.delete(id);
       this.#show(thread);
     } catch (problem) {
@@ -65,20 +64,22 @@ export class Chat extends EventTarget {
 
   #showNew(draft) {
     if (!inTab.get("new")) inTab.set("new", randomId());
-    const thread = this.#create(inTab.get("new"), inTab.get("character"), false);
+    const thread = this.#create(inTab.get("new"), []);
     if (draft) thread.draft = draft;
     this.#show(thread);
   }
 
-  #create(id, character, stored) {
+  #create(id, turns) {
+    const character = turns.at(-1)?.character ?? inTab.get("character");
     const thread = new Thread(id, {
       character: this.#find(character)?.id ?? this.session.character,
-      kept: stored || this.session.memory,
+      kept: turns.length > 0 || this.session.memory,
       page: {
         tone: () => byId("tone").value || null,
         name: (each) => this.#find(each)?.name ?? (each || "Tactful"),
       },
     });
+    thread.restore(turns);
     thread.addEventListener("change", () => this.#changed(thread));
     thread.addEventListener("answered", () => thread.kept && this.#refreshList());
     return thread;
@@ -152,6 +153,7 @@ export class Chat extends EventTarget {
   async #refreshList() {
     try {
       this.#stored = await call("GET", "conversations");
+      for (const { id } of this.#stored) if (!this.#threads.get(id)?.busy) this.#threads.delete(id);
       this.#paint();
     } catch (problem) {
       toast(`Your conversations could not be listed. ${problem.message}`);

@@ -66,5 +66,7 @@ byId("composer").addEventListener("submit", (event) => {
   else shown.thread.send();
 });
 
-byId("stop").addEventListener("click", () => shown.thread.stop());
+// The two buttons take turns in one place, so the second half of a double click hits the other.
+byId("stop").addEventListener("click", ({ detail }) => detail > 1 || shown.thread.stop());
+byId("send").addEventListener("click", (event) => event.detail > 1 && event.preventDefault());
 byId("skip").addEventListener("click", () => box.focus());

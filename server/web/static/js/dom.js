@@ -42,7 +42,11 @@ export const icon = (name) =>
   svg("svg", { "aria-hidden": "true" }, svg("use", { href: `#icon-${name}` }));
 
 export const iconButton = (name, label, attributes) =>
-  h("button.icon", { type: "button", "aria-label": label, title: label, ...attributes }, icon(name));
+  h(
+    "button.icon",
+    { type: "button", "aria-label": label, title: label, ...attributes },
+    icon(name),
+  );
 
 // The Content-Security-Policy allows this one way of turning a string into elements.
 const markdown = globalThis.trustedTypes?.createPolicy("markdown", { createHTML: (html) => html });
@@ -55,9 +59,3 @@ export function setMarkdown(element, html) {
 
 export const meter = (share) =>
   h("span.meter", { "aria-hidden": "true", "--share": Math.min(Math.max(share, 0), 1) });
-
-export function avatar(name) {
-  const letters = [...name];
-  const hue = letters.reduce((sum, letter) => (sum * 37 + letter.codePointAt(0)) % 360, 0);
-  return h("span.avatar", { "aria-hidden": "true", "--hue": hue }, letters[0].toUpperCase());
-}

@@ -1,6 +1,7 @@
 // Getting in: waiting for the server to start, the access code and sign-in links.
 
 import { call, openSession } from "./api.js";
+import { toast } from "./dialogs.js";
 import { byId } from "./dom.js";
 
 const POLL_MILLISECONDS = 1000;
@@ -19,6 +20,7 @@ export async function enter() {
       const session = await openSession({ ...credentials, link });
       dropLink();
       show(null);
+      if (link) toast(`Signed in as ${session.visitor}.`);
       return session;
     } catch (problem) {
       if (problem.status === 401 || CODE_PROBLEMS.includes(problem.code)) {
@@ -44,7 +46,12 @@ function show(part) {
 
 function wait({ code, message }) {
   show("starting");
-  const status = code === "starting" ? message : `${message} Trying again…`;
+  // The percentage goes to the bar, so that a screen reader does not speak every step of it.
+  const [, task, percent] = message.match(/^(.*?)(?:: (\d+)%)?$/s);
+  const status = code === "starting" ? task : `${message} Trying again…`;
+  if (percent) byId("starting-progress").value = percent;
+  else byId("starting-progress").removeAttribute("value");
+  byId("starting-percent").textContent = percent ? `${percent}%` : "";
   if (byId("starting-status").textContent !== status) byId("starting-status").textContent = status;
   return new Promise((resolve) => setTimeout(resolve, POLL_MILLISECONDS));
 }

@@ -1,7 +1,8 @@
 // One message and its reply, on the page.
 
+import { avatar } from "./avatar.js";
 import { toast } from "./dialogs.js";
-import { avatar, fill, h, icon, setMarkdown } from "./dom.js";
+import { fill, h, icon, setMarkdown } from "./dom.js";
 import { showWhy } from "./why.js";
 
 export const STEPS = {
@@ -23,7 +24,11 @@ export class Exchange {
       "article.exchange",
       h("h2.unseen", "You said"),
       h("p.said", { dir: "auto" }, message),
-      h("div.answer", avatar(name), h("div", h("h2.unseen", `${name} said`), this.#reply, this.#foot)),
+      h(
+        "div.answer",
+        avatar(name),
+        h("div", h("h2.unseen", `${name} said`), this.#reply, this.#foot),
+      ),
     );
   }
 
@@ -57,7 +62,9 @@ export class Exchange {
     fill(
       this.#foot,
       lesser ? h("p.notice", `A lesser reply: ${lesser}`) : null,
-      turn.truncated ? h("p.notice", "The reply reached its length limit. Ask for the rest.") : null,
+      turn.truncated
+        ? h("p.notice", "The reply reached its length limit. Ask for the rest.")
+        : null,
       h(
         "div.actions",
         why,

@@ -28,7 +28,10 @@ export function factsEditor(limits, change) {
         h("p", { dir: "auto" }, h("strong", `${capital(fact.topic)}: `), fact.value),
         h("p.quiet", source, ` on ${day(fact.time * 1000)}`),
       ),
-      iconButton("edit", `Edit ${fact.topic}`, { "data-place": fact.id, onclick: () => edit(fact) }),
+      iconButton("edit", `Edit ${fact.topic}`, {
+        "data-place": fact.id,
+        onclick: () => edit(fact),
+      }),
       iconButton("delete", `Forget ${fact.topic}`, { onclick: forget }),
     ];
   }
@@ -36,7 +39,10 @@ export function factsEditor(limits, change) {
   function edit(fact) {
     const row = rows.get(fact.id);
     const input = field(capital(fact.topic), limits.value, { value: fact.value });
-    const finish = () => fill(row.element, shown(row.fact)).querySelector("button").focus();
+    const finish = () =>
+      fill(row.element, shown(rows.get(fact.id)?.fact ?? fact))
+        .querySelector("button")
+        .focus();
     const cancel = h("button.plain", { type: "button", onclick: finish }, "Cancel");
     const save = async () =>
       (await change("PUT", `me/facts/${fact.id}`, { value: input.value })) && finish();

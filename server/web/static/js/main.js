@@ -2,6 +2,7 @@
 
 import { showAbout } from "./about.js";
 import { call, connection } from "./api.js";
+import { useCharacters } from "./avatar.js";
 import { Chat } from "./chat.js";
 import { focusComposer } from "./composer.js";
 import { toast } from "./dialogs.js";
@@ -20,6 +21,7 @@ function connect(options) {
     entering = null;
     offerTones(session);
     useTones(session.tones);
+    useCharacters(session.characters);
     byId("sign-out").hidden = !session.signed_in;
     byId("sign-out").lastChild.textContent = `Sign out ${session.visitor}`;
     byId("first-visit").hidden = !session.memory || inBrowser.get("told") === session.tag;
@@ -30,7 +32,11 @@ function connect(options) {
 
 function offerTones({ tones, locked_tone: locked }) {
   const option = (tone) =>
-    h("option", { value: tone, selected: tone === inTab.get("tone") }, capital(tone || "automatic"));
+    h(
+      "option",
+      { value: tone, selected: tone === inTab.get("tone") },
+      capital(tone || "automatic"),
+    );
   fill(byId("tone"), (locked ? [locked] : ["", ...Object.keys(tones)]).map(option));
   byId("tone").disabled = Boolean(locked);
 }
@@ -75,6 +81,11 @@ onClick("first-visit-off", async () => {
 
 byId("tone").addEventListener("change", ({ target }) => inTab.set("tone", target.value));
 chat.addEventListener("sent", dismissFirstVisit);
-connection.addEventListener("stale", () => connect());
-addEventListener("hashchange", () => (hasLink() ? location.reload() : chat.session && chat.follow()));
+connection.addEventListener("stale", async ({ detail: problem }) => {
+  await connect();
+  if (problem.code === "stale_page") toast(problem.message);
+});
+addEventListener("hashchange", () =>
+  hasLink() ? location.reload() : chat.session && chat.follow(),
+);
 connect();

@@ -4,8 +4,8 @@ import { h, svg } from "./dom.js";
 import { capital, counted, minute, percent } from "./words.js";
 
 const SERIES = [
-  ["arousal", "Calm to agitated"],
-  ["valence", "Unpleasant to pleasant"],
+  ["arousal", "How agitated"],
+  ["valence", "How pleasant"],
 ];
 const MOST_DOTS = 40;
 
@@ -20,7 +20,12 @@ export function moodChart(moments) {
     svg(
       `g.${key}`,
       moments.slice(1).map((moment, before) =>
-        svg("line", { x1: x(before), y1: y(moments[before][key]), x2: x(before + 1), y2: y(moment[key]) }),
+        svg("line", {
+          x1: x(before),
+          y1: y(moments[before][key]),
+          x2: x(before + 1),
+          y2: y(moment[key]),
+        }),
       ),
       moments.map((moment, place) =>
         svg(
@@ -34,8 +39,8 @@ export function moodChart(moments) {
   const row = (moment) =>
     h(
       "tr",
-      [when(moment), feeling(moment), percent(moment.valence), percent(moment.arousal)].map((cell) =>
-        h("td", cell),
+      [when(moment), feeling(moment), percent(moment.valence), percent(moment.arousal)].map(
+        (cell) => h("td", cell),
       ),
     );
 
@@ -43,17 +48,30 @@ export function moodChart(moments) {
   return [
     h(
       "figure.mood",
-      h("div.scale", { "aria-hidden": "true" }, ["High", "Neutral", "Low"].map((it) => h("span", it))),
+      h(
+        "div.scale",
+        { "aria-hidden": "true" },
+        ["High", "Neutral", "Low"].map((it) => h("span", it)),
+      ),
       svg("svg", { role: "img", "aria-label": label }, [0, 0.5, 1].map(rule), SERIES.map(series)),
       h("div.times", h("span", when(moments[0])), h("span", when(moments.at(-1)))),
-      h("figcaption", SERIES.toReversed().map(([key, name]) => h(`span.${key}`, name))),
+      h(
+        "figcaption",
+        SERIES.toReversed().map(([key, name]) => h(`span.${key}`, name)),
+      ),
     ),
     h(
       "details",
       h("summary", "Show as a table"),
       h(
         "table",
-        h("thead", h("tr", ["When", "Feeling", "Pleasant", "Agitated"].map((it) => h("th", it)))),
+        h(
+          "thead",
+          h(
+            "tr",
+            ["When", "Feeling", "Pleasant", "Agitated"].map((it) => h("th", it)),
+          ),
+        ),
         h("tbody", moments.toReversed().map(row)),
       ),
     ),

@@ -4,20 +4,21 @@ import { byId, h, iconButton, refill } from "./dom.js";
 
 const DAY = 24 * 3600 * 1000;
 const sidebar = byId("sidebar");
+const drawer = byId("drawer");
 const wide = matchMedia("(min-width: 860px)");
 
 function arrange() {
-  if (sidebar.matches(":modal")) sidebar.close();
-  sidebar.open = wide.matches;
-  sidebar.role = wide.matches ? "complementary" : null;
+  drawer.close();
+  if (wide.matches) drawer.after(sidebar);
+  else drawer.append(sidebar);
 }
 
 wide.addEventListener("change", arrange);
 arrange();
-byId("open-sidebar").addEventListener("click", () => sidebar.showModal());
+byId("open-sidebar").addEventListener("click", () => drawer.showModal());
 
 export function closeDrawer() {
-  if (!wide.matches) sidebar.close();
+  drawer.close();
 }
 
 /** `conversations` are newest first. */
@@ -42,7 +43,9 @@ export function list(conversations, current, { remove }) {
         onclick: () => remove(id, title, unkept),
       }),
     );
-  const groups = Map.groupBy(conversations, (each) => (each.unkept ? "Not kept" : age(each.updated)));
+  const groups = Map.groupBy(conversations, (each) =>
+    each.unkept ? "Not kept" : age(each.updated),
+  );
   refill(
     byId("conversations"),
     [...groups].map(([name, group]) => [h("h2.eyebrow", name), h("ul", group.map(row))]),

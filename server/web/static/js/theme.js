@@ -6,7 +6,8 @@ const THEMES = ["", "light", "dark"];
 
 function apply() {
   document.documentElement.dataset.theme = inBrowser.get("theme");
-  document.querySelector("#theme span").textContent = `Theme: ${inBrowser.get("theme") || "system"}`;
+  document.querySelector("#theme span").textContent =
+    `Theme: ${inBrowser.get("theme") || "system"}`;
 }
 
 document.getElementById("theme").addEventListener("click", () => {

@@ -20,6 +20,7 @@ export class Thread extends EventTarget {
   #leftovers = [];
   #page;
   #draft;
+  #discarded = false;
 
   /** `page` gives the tone that is chosen, and a character's name. */
   constructor(id, { character, kept, page }) {
@@ -40,7 +41,19 @@ export class Thread extends EventTarget {
   /** A message in flight is saved along with it, so that a reload loses neither. */
   set draft(text) {
     this.#draft = text;
-    inTab.set(`draft:${this.id}`, joined(this.#flight?.unsaved, text));
+    if (!this.#discarded) inTab.set(`draft:${this.id}`, this.#unsent);
+  }
+
+  get #unsent() {
+    return joined(this.#flight?.unsaved, this.#draft);
+  }
+
+  /** End it for good, and give up whatever was typed and not answered. */
+  discard() {
+    this.#discarded = true;
+    this.stop();
+    inTab.set(`draft:${this.id}`, "");
+    return this.#unsent;
   }
 
   restore(turns) {
@@ -54,7 +67,8 @@ export class Thread extends EventTarget {
   send(message = this.#draft) {
     if (this.busy || !message.trim()) return;
     this.title ||= message.trim().slice(0, 60);
-    if (this.#draft.startsWith(message)) this.#draft = this.#draft.slice(message.length).trimStart();
+    if (this.#draft.startsWith(message))
+      this.#draft = this.#draft.slice(message.length).trimStart();
     this.#run(message, null);
   }
 
@@ -145,7 +159,7 @@ export class Thread extends EventTarget {
   }
 }
 
-const joined = (...texts) => texts.filter(Boolean).join("\n\n");
+export const joined = (...texts) => texts.filter(Boolean).join("\n\n");
 
 function latest(turns) {
   const history = [];
@@ -161,7 +175,8 @@ function latest(turns) {
 /** `problem` is null if they stopped the turn themselves. */
 function failure(problem, replacing, retry) {
   const outcome = replacing ? "The earlier reply stands." : "Your message is back in the box.";
-  if (!problem) return h("p.notice", { role: "alert" }, `Stopped, so that was not kept. ${outcome}`);
+  if (!problem)
+    return h("p.notice", { role: "alert" }, `Stopped, so that was not kept. ${outcome}`);
   return h(
     "div.notice.problem",
     { role: "alert" },

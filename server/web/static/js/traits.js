@@ -27,6 +27,7 @@ export function traits({ traits: known, choices }, state) {
       type: "range",
       min: 0,
       max: 100,
+      step: 5,
       value: Math.round((value ?? 0.5) * 100),
       "aria-label": `${capital(name)}, from ${low} to ${high}`,
       "aria-describedby": `trait-${name}`,

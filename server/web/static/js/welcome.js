@@ -1,6 +1,7 @@
 // A conversation with nothing in it yet.
 
-import { avatar, fill, h, setMarkdown } from "./dom.js";
+import { avatar } from "./avatar.js";
+import { fill, h, setMarkdown } from "./dom.js";
 
 const STARTERS = [
   ["Get an honest opinion", "What do you think of this? Be honest.\n\n"],

@@ -55,7 +55,10 @@ addEventListener("keydown", ({ key }) => {
 
 const section = (title, ...body) => h("section", h("h3.eyebrow", title), body);
 const chips = (shares) =>
-  h("ul.chips", shares.map(([name, share]) => h("li", `${name} `, h("span.figure", percent(share)))));
+  h(
+    "ul.chips",
+    shares.map(([name, share]) => h("li", `${name} `, h("span.figure", percent(share)))),
+  );
 const notable = (shares) => Object.entries(shares).filter(([, share]) => share >= NOTABLE);
 
 function sections(explanation) {
@@ -68,24 +71,29 @@ function sections(explanation) {
     section(
       "What it privately thought",
       verdict ? thought(verdict) : h("p", "There was nothing here to judge."),
-      feelings.length > 0 && [h("p.quiet", "The character’s feelings toward you:"), chips(feelings)],
+      feelings.length > 0 && [
+        h("p.quiet", "The character’s feelings toward you:"),
+        chips(feelings),
+      ],
     ),
-    section(
-      "How it could have begun",
-      candidates(explanation, tones[explanation.tone]),
-      h(
-        "p.quiet",
-        "Longer bars are better, except for cost. An opening that misleads, dodges or is hostile " +
-          "is ruled out before any weight counts, so no slider brings it back.",
-      ),
-    ),
+    section("How it could have begun", candidates(explanation, tones[explanation.tone])),
     known.length > 0 &&
       section(
         "What it knew about you",
-        h("ul.points", known.map((each) => h("li", each))),
+        h(
+          "ul.points",
+          known.map((each) => h("li", each)),
+        ),
         h("p.quiet", "This shapes the wording. The verdict is formed without it."),
       ),
-    remarks.length > 0 && section("Also", h("ul.points", remarks.map((each) => h("li", each)))),
+    remarks.length > 0 &&
+      section(
+        "Also",
+        h(
+          "ul.points",
+          remarks.map((each) => h("li", each)),
+        ),
+      ),
   ];
 }
 
@@ -102,7 +110,17 @@ function heard({ listener, metaphor }) {
   ];
 }
 
-function thought({ distribution, source, reason, quote, fixed, remains, ignored, state, confident }) {
+function thought({
+  distribution,
+  source,
+  reason,
+  quote,
+  fixed,
+  remains,
+  ignored,
+  state,
+  confident,
+}) {
   const labelled = (label, text) => (text ? h("p", h("strong", `${label}: `), text) : null);
   return [
     h(
