@@ -1,40 +1,21 @@
-"""A CSV file as people save it: any usual separator, a title above the header, decimal commas."""
+"""The names and numbers in a CSV file as people save it, decimal commas included."""
 
-import csv
-import io
 import math
 import re
-import unicodedata
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice, pairwise
 from pathlib import Path
 
+from evaluation.errors import EvaluationError
+from evaluation.sheet import IsHeader, Row, column, find_table, fold
 from tactful.errors import TactfulError
 from tactful.rsa.text import read_text
 
-_SEPARATORS = ",;\t|"
-_ROWS_ABOVE_HEADER = 20
+__all__ = ["Row", "Sheet", "column", "fold", "read_sheet"]
+
 # 1,234 or 1.234: a decimal, or a thousand and more.
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
-
-
-def fold(text: str) -> str:
-    """A name without the differences that people do not mean: case, spacing, a full stop."""
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).removesuffix(".")
-
-
-def column(header: Sequence[str], names: Collection[str]) -> int | None:
-    """The first of `names` that is in the header, whatever its case and punctuation."""
-    bare = [re.sub(r"[\W_]", "", fold(cell)) for cell in header]
-    return next((bare.index(name) for name in names if name in bare), None)
-
-
-@dataclass(frozen=True)
-class Row:
-    line: int
-    cells: list[str]
 
 
 @dataclass(frozen=True)
@@ -104,42 +85,9 @@ class Sheet:
         )
 
 
-def read_sheet(path: Path, is_header: Callable[[list[str], list[str]], bool], needs: str) -> Sheet:
+def read_sheet(path: Path, is_header: IsHeader, needs: str) -> Sheet:
     """The table under the first row that `is_header` accepts, given that row and the next."""
-    text = read_text(path)
     try:
-        for separator in _SEPARATORS:
-            top = list(islice(_rows(text, separator), _ROWS_ABOVE_HEADER))
-            for index, (row, below) in enumerate(pairwise(top)):
-                if is_header(row.cells, below.cells):
-                    body = islice(_rows(text, separator), index + 1, None)
-                    return _squared(path, row.cells, body)
-    except csv.Error as error:
-        raise TactfulError(f"{path} is not a CSV file: {error}.") from error
-    raise TactfulError(f"{path} has no header with rows under it. It needs {needs}.")
-
-
-def _rows(text: str, separator: str) -> Iterator[Row]:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
-    for raw in reader:
-        cells = [cell.strip() for cell in raw]
-        while cells and not cells[-1]:
-            cells.pop()
-        if cells and not cells[0].startswith("# "):
-            yield Row(reader.line_num, cells)
-
-
-def _squared(path: Path, header: list[str], body: Iterator[Row]) -> Sheet:
-    sheet = Sheet(path, header, [])
-    for row in body:
-        if len(row.cells) > len(header):
-            raise sheet.error(
-                row,
-                f"{len(row.cells)} cells under a header of {len(header)}. "
-                "Quote any cell that holds the separator, such as a decimal comma.",
-            )
-        if row.cells != header:
-            sheet.rows.append(Row(row.line, row.cells + [""] * (len(header) - len(row.cells))))
-    if not sheet.rows:
-        raise TactfulError(f"{path} has no rows under its header.")
-    return sheet
+        return Sheet(path, *find_table(path, read_text(path), is_header, needs))
+    except EvaluationError as error:
+        raise TactfulError(str(error)) from error

@@ -1,0 +1,1 @@
+"""A run's results as JSON, CSV and one self-contained HTML page."""

@@ -1,0 +1,1 @@
+"""`tactful eval`: from its options to a run of the harness."""

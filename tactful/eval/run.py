@@ -1,0 +1,213 @@
+"""One run: read the files, hold the conversations, score them all."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from contextlib import AsyncExitStack, nullcontext
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from agent.errors import AgentError
+from evaluation.cache import CallCache, fingerprint
+from evaluation.conversing import Failure, play
+from evaluation.dialogue import Dialogue
+from evaluation.files import write_text
+from evaluation.metrics import Scored, Scorer
+from evaluation.metrics.consistency import Consistency, FactChecker, has_facts
+from evaluation.metrics.heads import load_heads
+from evaluation.record import Description, RunRecord
+from evaluation.results import Results
+from evaluation.scenarios import Scenario
+from evaluation.targets import Target
+from evaluation.thresholds import Threshold
+from evaluation.transcripts import read_transcripts
+from persona.characters import Character, CharacterError, load_characters
+from reading import Reader, ReadingError
+from tactful.errors import TactfulError
+from tactful.eval.connecting import Connector, throwaway_services
+from tactful.eval.display import progress
+from tactful.eval.specs import Spec
+from tactful.settings import Settings, load_settings
+from tactful.wiring import Services, Wiring
+
+MOST_AGENTS = 24
+
+
+@dataclass(frozen=True)
+class Options:
+    scenarios: Sequence[Scenario]
+    chose_scenarios: bool
+    repeats: int
+    max_tokens: int
+    jobs: int
+    out: Path
+    fresh: bool
+
+
+@dataclass(frozen=True)
+class _Entrant:
+    name: str
+    spec: Spec
+    dialogues: Sequence[Dialogue] = ()
+    """A file's."""
+
+
+def run(targets: Sequence[str], options: Options, thresholds: Sequence[Threshold]) -> Results:
+    """All that can be checked without a model is checked before one is started."""
+    settings = load_settings()
+    try:
+        characters = load_characters(settings.characters_dir)
+        entrants = _entrants([Spec.parse(target) for target in targets], characters)
+        for threshold in thresholds:
+            threshold.applies_to([entrant.name for entrant in entrants])
+        if options.chose_scenarios and all(each.spec.kind == "file" for each in entrants):
+            raise TactfulError("--scenarios and --only do not apply to a file of transcripts.")
+        # This also shows early that the folder can be written to.
+        write_text(options.out / "cache" / ".gitignore", "*\n")
+        needed = any(_needs_own_model(entrant, characters) for entrant in entrants)
+        with throwaway_services(settings) if needed else nullcontext() as services:
+            return asyncio.run(_Run(entrants, options, settings, characters, services).results())
+    except (AgentError, CharacterError, ReadingError) as error:
+        raise TactfulError(str(error)) from error
+
+
+def _entrants(specs: Sequence[Spec], characters: Mapping[str, Character]) -> list[_Entrant]:
+    entrants = []
+    for spec in specs:
+        if spec.character not in (None, *characters):
+            raise TactfulError(f"character= must be one of: {', '.join(characters)}.")
+        entrants += _in_file(spec) if spec.kind == "file" else [_Entrant(spec.label, spec)]
+    [(name, count)] = Counter(entrant.name for entrant in entrants).most_common(1)
+    if count > 1:
+        raise TactfulError(f"Two targets are called {name!r}. Add ,name=LABEL to one.")
+    if len(entrants) > MOST_AGENTS:
+        raise TactfulError(f"A run compares up to {MOST_AGENTS} agents, not {len(entrants)}.")
+    return entrants
+
+
+def _in_file(spec: Spec) -> list[_Entrant]:
+    """A file that names several agents is as many entrants."""
+    by_agent: dict[str, list[Dialogue]] = {}
+    for dialogue in read_transcripts(Path(spec.source)):
+        by_agent.setdefault(dialogue.agent, []).append(dialogue)
+    entrants = []
+    for agent, held in by_agent.items():
+        name = f"{spec.label}/{agent}" if agent and len(by_agent) > 1 else spec.label
+        named = [replace(d, agent=name, character=spec.character or d.character) for d in held]
+        entrants.append(_Entrant(name, spec, named))
+    return entrants
+
+
+def _needs_own_model(entrant: _Entrant, characters: Mapping[str, Character]) -> bool:
+    played = {entrant.spec.character, *(each.character for each in entrant.dialogues)}
+    return entrant.spec.kind in ("tactful", "model") or any(
+        has_facts(character) for name, character in characters.items() if name in played
+    )
+
+
+class _Run:
+    def __init__(
+        self,
+        entrants: Sequence[_Entrant],
+        options: Options,
+        settings: Settings,
+        characters: Mapping[str, Character],
+        services: Services | None,
+    ) -> None:
+        self._entrants = entrants
+        self._options = options
+        self._settings = settings
+        self._characters = characters
+        self._services = services
+        self._cache = CallCache(options.out / "cache", fresh=options.fresh)
+        self._reader = Reader()
+        self._heads = load_heads()
+
+    async def results(self) -> Results:
+        async with AsyncExitStack() as stack:
+            services, tokens = self._services, self._options.max_tokens
+            wiring = await stack.enter_async_context(Wiring(services)) if services else None
+            connector = Connector(stack, self._settings, self._characters, tokens, services, wiring)
+            live = {
+                entrant.name: await connector.connect(entrant.spec)
+                for entrant in self._entrants
+                if entrant.spec.kind != "file"
+            }
+            checker = FactChecker(wiring.model, self._cache) if wiring else None
+            record = await asyncio.to_thread(self._record, live, checker)
+            dialogues, failures = await self._dialogues(live)
+            scored = await self._scored(dialogues, checker)
+        scenarios = self._options.scenarios if live else ()
+        return Results(record, scored, scenarios, failures, self._remarks())
+
+    async def _dialogues(self, live: Mapping[str, Target]) -> tuple[list[Dialogue], list[Failure]]:
+        options, dialogues, failures = self._options, list[Dialogue](), []
+        turns = options.repeats * sum(len(scenario.turns) for scenario in options.scenarios)
+        embedded = self._services and self._services.model.embedded
+        for entrant in self._entrants:
+            dialogues += entrant.dialogues
+            if target := live.get(entrant.name):
+                # The embedded model takes one call at a time, and remembers only the last prompts.
+                at_once = 1 if embedded and entrant.spec.kind != "endpoint" else options.jobs
+                with progress(entrant.name, turns) as advance:
+                    held, failed = await play(
+                        entrant.name,
+                        target,
+                        options.scenarios,
+                        self._cache,
+                        repeats=options.repeats,
+                        at_once=at_once,
+                        advance=advance,
+                    )
+                dialogues += held
+                failures += failed
+        return dialogues, failures
+
+    async def _scored(
+        self, dialogues: Sequence[Dialogue], checker: FactChecker | None
+    ) -> list[Scored]:
+        consistency = Consistency(self._reader, self._characters, checker)
+        scorer, scored = Scorer(self._reader, self._heads, consistency), []
+        with progress("Scoring", sum(len(each.exchanges) for each in dialogues)) as advance:
+            for dialogue in dialogues:
+                scored.append(await scorer.score(dialogue))
+                advance(len(dialogue.exchanges))
+        return scored
+
+    def _record(self, live: Mapping[str, Target], checker: FactChecker | None) -> RunRecord:
+        options = self._options
+        settings: Description = {
+            "heads": fingerprint(self._heads)[:12],
+            "fact_checker": checker.model.name if checker else None,
+        }
+        if live:
+            settings |= {
+                "scenarios": fingerprint(options.scenarios)[:12],
+                "repeats": options.repeats,
+            }
+        targets = {
+            each.name: live[each.name].description if each.name in live else _describe_file(each)
+            for each in self._entrants
+        }
+        return RunRecord(reader=self._reader.version, settings=settings, targets=targets)
+
+    def _remarks(self) -> list[str]:
+        remarks = []
+        if hits := self._cache.hits:
+            total = hits + self._cache.misses
+            remarks.append(f"{hits} of {total} answers came from the cache. --fresh asks again.")
+        if self._heads.reader != self._reader.version:
+            remarks.append(
+                "Empathy and agreeableness were fitted to other weights of the reader. "
+                "docs/evaluation.md says how to fit them again."
+            )
+        return remarks
+
+
+def _describe_file(entrant: _Entrant) -> Description:
+    return {
+        "kind": "transcripts",
+        "file": Path(entrant.spec.source).name,
+        "character": entrant.spec.character,
+        "digest": fingerprint([each.exchanges for each in entrant.dialogues])[:12],
+    }
