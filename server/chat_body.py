@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, model_validator
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, JsonValue, model_validator
 
 from agent.explanation import Tone
 from server.bodies import MAX_MESSAGE_CHARACTERS, Body, Id, State, not_blank
@@ -26,6 +26,7 @@ _UNSUPPORTED: dict[str, tuple[Callable[[Any], bool], str]] = {
     "logprobs": (lambda value: not value, "a reply is put together from several calls"),
     "top_logprobs": (lambda value: not value, "a reply is put together from several calls"),
 }
+_EXAMPLE: JsonValue = {"model": "tactful", "messages": [{"role": "user", "content": "Hello!"}]}
 
 Text = Annotated[str, Field(max_length=MAX_MESSAGE_CHARACTERS)]
 TokenLimit = Annotated[int, Field(ge=1, le=10**9, strict=True)]
@@ -147,8 +148,10 @@ Stops = Annotated[
 ]
 
 
-class ChatBody(Body, extra="allow"):
+class ChatBody(Body):
     """Sampling settings such as `temperature` reach the model only in a turn passed through."""
+
+    model_config = ConfigDict(extra="allow", json_schema_extra={"examples": [_EXAMPLE]})
 
     model: Id = Field(description="The character. `GET /v1/models` lists them.")
     messages: list[ChatMessage] = Field(min_length=1, max_length=MAX_MESSAGES, fail_fast=True)

@@ -12,8 +12,8 @@ from starlette.responses import HTMLResponse
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'"
 _BOUNDS = {
-    "minimum": "at least {:,g}",
-    "maximum": "at most {:,g}",
+    "minimum": "at least {:,.12g}",
+    "maximum": "at most {:,.12g}",
     "maxLength": "up to {:,} characters",
     "maxItems": "up to {:,} items",
 }

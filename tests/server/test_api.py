@@ -237,3 +237,12 @@ def test_read_gives_one_reading_a_text_and_calls_no_model(http, model):
     assert spoken(model) == []
     too_many = {"texts": ["a"] * (ranking.MAX_TEXTS + 1)}
     assert_refused(http.post("/v1/read", json=too_many), 400, "texts")
+
+
+def test_many_texts_keep_their_order_and_too_much_text_is_refused(http):
+    texts = ["Lovely, thank you!", "I hate this.", "It is Tuesday."] * 6
+    readings = http.post("/v1/read", json={"texts": texts}).json()["readings"]
+    assert readings == readings[:3] * 6 != readings[:1] * 18
+    half = "a" * (ranking.MAX_READ_CHARACTERS // 2)
+    assert_refused(http.post("/v1/read", json={"texts": [half, half, "a"]}), 413)
+    assert_refused(http.post("/v1/choose", json=CHOICE | {"message": half * 2}), 413)

@@ -16,7 +16,7 @@ from schemathesis.specs.openapi.checks import (
 from tests.server.calling import ASK, COMPLETIONS
 from tests.support.scripted_turn import ScriptedTurn
 
-EXAMPLES = 8
+EXAMPLES = 10
 CHECKS = [
     not_a_server_error,
     status_code_conformance,

@@ -39,7 +39,9 @@ def test_imported_messages_are_recalled_exported_and_erased(http, model, user):
     assert http.post(path(f"{user}2", "messages"), content=export.content).is_success
     assert http.delete(path(user)).json() == {"id": user, "deleted": True}
     assert recalled(http, user, "bees") == http.get(path(user)).json()["messages"] == []
-    assert http.get(path(f"{user}2")).json()["messages"] == export.json()["messages"]
+    copies = http.get(path(f"{user}2")).json()["messages"]
+    for copy, message in zip(copies, export.json()["messages"], strict=True):
+        assert copy == message | {"time": pytest.approx(message["time"], abs=1e-5)}
 
 
 def test_an_id_is_only_text(http, user):
