@@ -292,3 +292,28 @@ def test_on_a_small_phone_in_the_dark(site, open_tab):
     tab.button("About me").tap()
     expect(page.get_by_role("heading", name="Mood")).to_be_visible()
     assert page.evaluate(overflowing) == []
+
+
+def test_a_stream_that_is_cut_shows_what_arrived_and_is_not_taken_for_a_reply(open_tab):
+    tab = open_tab()
+    events = [{"html": "<ul><li>One</li><li>Two</li></ul>"}, {"text": " and <b>a half"}]
+    body = "".join(f": keep-alive\n\ndata: {json.dumps(event)}\n\n" for event in events)
+    tab.page.route("**/web/turns", lambda route: route.fulfill(body=body))
+    tab.say("Count to three")
+    expect(tab.page.locator(".abandoned li")).to_have_text(["One", "Two and <b>a half"])
+    expect(tab.page.get_by_role("alert")).to_contain_text("The connection to Tactful was lost.")
+    expect(tab.box).to_have_value("Count to three")
+
+
+def test_a_browser_that_keeps_no_cookie_is_told_so(open_tab, visitor):
+    tab = open_tab("about:blank")
+
+    def without_cookie(route):
+        if route.request.method == "POST":
+            route.fulfill(json=visitor.enter().json())
+        else:
+            route.continue_()
+
+    tab.page.route("**/web/session", without_cookie)
+    tab.page.goto(str(visitor.base_url.join("/")))
+    expect(tab.page.get_by_role("alert")).to_contain_text("Allow cookies for this site")
