@@ -19,3 +19,5 @@ class Dialogue:
     exchanges: tuple[Exchange, ...]
     character: str | None = None
     """Who the agent was meant to be."""
+    unpaired: int = 0
+    """Messages of the user's that were left out, as they or their replies had no text."""

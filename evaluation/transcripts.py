@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -16,7 +17,7 @@ from evaluation.cache import fingerprint
 from evaluation.dialogue import Dialogue, Exchange
 from evaluation.errors import EvaluationError
 from evaluation.files import read_text
-from evaluation.sheet import bare, column, find_table
+from evaluation.sheet import bare, column, find_table, fold
 from persona.dossier import Export
 
 MOST_CHARACTERS = 100_000_000
@@ -46,6 +47,8 @@ _GROUP = (
     "threadid", "scenario",
 )  # fmt: skip
 _AGENT = ("agent", "model")
+_TURN = ("turn", "turnindex", "turnnumber")
+_WHOLE_NUMBER = re.compile(r"\d{1,15}([.,]0+)?|\d(\.\d+)?[eE]\+?\d\d?")
 _COLUMNS = "the columns role and content, or message and reply"
 _SPACE = re.compile(r"\s*")
 
@@ -64,17 +67,27 @@ class _Place:
         return EvaluationError(f"{self.name}: {problem}")
 
 
+_Row = tuple[_Place, _Record]
+
+
 def read_transcripts(path: Path) -> list[Dialogue]:
-    """A dialogue's `agent` is empty unless the file names one."""
+    """A dialogue's `agent` is empty unless the file names one. Some may have no exchanges."""
     text, file = read_text(path, MOST_CHARACTERS), _Place(str(path))
-    is_json = path.suffix.lower() not in (".csv", ".tsv") and text.lstrip().startswith(("[", "{"))
+    if not text or text.isspace():
+        raise file.error("the file is empty.")
+    suffix = path.suffix.lower()
+    is_json = suffix in (".json", ".jsonl") or (
+        suffix not in (".csv", ".tsv") and text.lstrip().startswith(("[", "{"))
+    )
     found = _from_json(text, file) if is_json else _from_rows(_csv_rows(path, text))
-    if dialogues := [dialogue for dialogue in found if dialogue.exchanges]:
+    spellings: dict[str, str] = {}
+    dialogues = [replace(d, agent=spellings.setdefault(fold(d.agent), d.agent)) for d in found]
+    if any(dialogue.exchanges for dialogue in dialogues):
         return dialogues
     raise file.error("no user's message in it is followed by an assistant's reply.")
 
 
-def _csv_rows(path: Path, text: str) -> list[tuple[_Place, _Record]]:
+def _csv_rows(path: Path, text: str) -> list[_Row]:
     def is_header(cells: list[str], _: list[str]) -> bool:
         pairs = ((_ROLE, _TEXT), (_ASKED, _REPLY))
         return any(all(column(cells, names) is not None for names in pair) for pair in pairs)
@@ -139,36 +152,43 @@ def _from_export(entry: object, place: _Place) -> Iterator[Dialogue]:
             yield Dialogue("", _named(exchanges), exchanges, character or None)
 
 
-def _from_rows(rows: Sequence[tuple[_Place, _Record]]) -> Iterator[Dialogue]:
+def _from_rows(rows: Sequence[_Row]) -> Iterator[Dialogue]:
     """A row is a message, or a message with its reply."""
     # Logs often name the model only beside its own messages.
     by_agent = all(_first(record, _AGENT) for _, record in rows)
+    ids_recur = len({_first(record, ["id"]) for _, record in rows}) < len(rows)
     groups = defaultdict(list)
     for index, (place, record) in enumerate(rows):
-        name = _first(record, _GROUP)
+        name, whole = _first(record, _GROUP), not record.keys() & _ROLE
         if not name and record.keys() & _GROUP:
             raise place.error("the conversation is not named. Fill it in on every row.")
-        if record.keys() & _ROLE:
-            group = name
-        else:
-            name = name or _first(record, ["id"])
-            group = name or f"row {index}"
-        agent = _first(record, _AGENT) if by_agent else ""
-        groups[agent, group].append((place, {"scenario": name, **record}))
-    for members in groups.values():
-        ordered = sorted(members, key=lambda row: _turn(*row))
-        agents = (_first(record, _AGENT) for _, record in ordered)
-        about = {"scenario": ordered[0][1]["scenario"], "agent": next(filter(None, agents), "")}
-        yield _dialogue(about, (said for row in ordered for said in _said(*row)))
+        if not name and (whole or ids_recur):
+            name = _first(record, ["id"])
+        agent = fold(_first(record, _AGENT)) if by_agent else ""
+        group = (agent, name or (index if whole else ""), _first(record, ["repeat"]))
+        groups[group].append((place, {"scenario": name, **record}))
+    for members in map(_in_order, groups.values()):
+        agents = (_first(record, _AGENT) for _, record in members)
+        about = {"scenario": members[0][1]["scenario"], "agent": next(filter(None, agents), "")}
+        yield _dialogue(about, (said for row in members for said in _said(*row)))
 
 
-def _turn(place: _Place, record: _Record) -> tuple[float, bool]:
+def _in_order(rows: Sequence[_Row]) -> Sequence[_Row]:
     """Where rows are numbered, they may have been sorted by something else."""
-    turn = _first(record, ("turn", "turnid", "turnindex"))
-    if turn and not re.fullmatch(r"\d{1,15}([.,]0+)?", turn):
-        raise place.error(f"the turn is {turn[:40]!r}. Use a whole number.")
-    answers = bool(turn) and bare(_first(record, _ROLE)) in _ASSISTANTS
-    return float(turn.replace(",", ".") or 0), answers
+    if not any(_first(record, _TURN) for _, record in rows):
+        return rows
+    numbered: dict[tuple[float, bool], _Row] = {}
+    for place, record in rows:
+        turn, role = _first(record, _TURN), bare(_first(record, _ROLE))
+        if role in _UNHEARD:
+            continue
+        if not _WHOLE_NUMBER.fullmatch(turn):
+            raise place.error(f"the turn is {turn[:40]!r}. Use a whole number.")
+        position = (float(turn.replace(",", ".")), role in _ASSISTANTS)
+        if position in numbered:
+            raise place.error(f"turn {turn} comes twice. Give each conversation its own id.")
+        numbered[position] = (place, record)
+    return [numbered[position] for position in sorted(numbered)] or rows
 
 
 def _listed(messages: Sequence[object], place: _Place) -> Iterator[tuple[str, str]]:
@@ -215,8 +235,9 @@ def _dialogue(about: _Record, said: Iterable[tuple[str, str]]) -> Dialogue:
         for (role, message), (_, reply) in pairwise(runs)
         if role == "user" and message and reply
     )
-    dialogue = Dialogue(_first(about, _AGENT), _first(about, ["scenario"]), exchanges)
-    return dialogue if dialogue.scenario else replace(dialogue, scenario=_named(exchanges))
+    scenario = _first(about, ["scenario"]) or _named(exchanges)
+    unpaired = sum(role == "user" for role, _ in runs) - len(exchanges)
+    return Dialogue(_first(about, _AGENT), scenario, exchanges, unpaired=unpaired)
 
 
 def _named(exchanges: Sequence[Exchange]) -> str:
@@ -237,5 +258,8 @@ def _first(record: _Record, names: Sequence[str]) -> str:
 
 
 def _clean(value: str | float) -> str:
-    """A log cut short may hold half an emoji, which cannot be written back."""
-    return str(value).encode(errors="replace").decode().replace("\r\n", "\n").strip()
+    """The same text, however it was saved. A log that was cut short may hold half an emoji."""
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    text = unicodedata.normalize("NFC", str(value).encode(errors="replace").decode())
+    return text.replace("\r\n", "\n").replace("\N{NO-BREAK SPACE}", " ").strip()

@@ -63,9 +63,8 @@ def show_table(results: Results) -> None:
     for agent in filter(results.by_agent.get, results.agents):
         gaps = results.differences.get(agent)
         table = Table(box=None, pad_edge=False, header_style="dim")
-        for heading in ("metric", "mean (95% interval)", f"minus {results.agents[0]}")[
-            : 3 - (not gaps)
-        ]:
+        against = [f"minus {results.agents[0]}"] if gaps else []
+        for heading in ("metric", "mean (95% interval)", *against):
             table.add_column(plain(heading), overflow="fold")
         for name in results.measured:
             digits = METRICS[name].digits
@@ -88,7 +87,9 @@ def show_remarks(results: Results, checks: Sequence[Check], out: Path) -> None:
 def _cell(estimate: Estimate | None, digits: int, *, signed: bool) -> Text:
     clear = signed and estimate and estimate.excludes(0)
     cell = Text()
-    cell.append(figure(estimate and estimate.value, digits, signed=signed), "bold" if clear else "")
+    cell.append(
+        figure(estimate.value if estimate else None, digits, signed=signed), "bold" if clear else ""
+    )
     if between := interval(estimate, digits, signed=signed):
         cell.append(f" ({between})", "dim")
     return cell

@@ -50,6 +50,7 @@ class _Entrant:
     spec: Spec
     dialogues: Sequence[Dialogue] = ()
     """A file's."""
+    unpaired: int = 0
 
 
 def run(targets: Sequence[str], options: Options, thresholds: Sequence[Threshold]) -> Results:
@@ -94,7 +95,8 @@ def _in_file(spec: Spec) -> list[_Entrant]:
     for agent, held in by_agent.items():
         name = f"{spec.label}/{agent}" if agent and len(by_agent) > 1 else spec.label
         named = [replace(d, agent=name, character=spec.character or d.character) for d in held]
-        entrants.append(_Entrant(name, spec, named))
+        unpaired = sum(each.unpaired for each in held)
+        entrants.append(_Entrant(name, spec, [each for each in named if each.exchanges], unpaired))
     return entrants
 
 
@@ -192,7 +194,11 @@ class _Run:
         return RunRecord(reader=self._reader.version, settings=settings, targets=targets)
 
     def _remarks(self) -> list[str]:
-        remarks = []
+        remarks = [
+            f"{each.name}: messages left out for having no text or no reply: {each.unpaired}."
+            for each in self._entrants
+            if each.unpaired
+        ]
         if hits := self._cache.hits:
             total = hits + self._cache.misses
             remarks.append(f"{hits} of {total} answers came from the cache. --fresh asks again.")

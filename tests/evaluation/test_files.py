@@ -34,10 +34,10 @@ SHAREGPT = [
 YES = '"# Yes\n\n""Now""; go"'
 FORMS = {
     "openai.jsonl": json.dumps({"id": 7, "messages": OPENAI}) + "\n\n",
-    "indented.jsonl": json.dumps({"ID": 7, "Messages": OPENAI}, indent=1),
+    "indented.jsonl": json.dumps({"ID": 7.0, "Messages": OPENAI}, indent=1),
     "sharegpt.json": json.dumps([{"id": "7", "conversations": SHAREGPT}]),
     "flat.jsonl": "\n".join(json.dumps(each | {"conversation_id": 7}) for each in SHAREGPT),
-    "long.csv": f'Chats\n\nConversation ID,Role,Text\n7,user,"Hi, café?"\n7,Bot,{YES}\n,,\n'
+    "long.csv": f'Chats\n\nID,Role,Text\n7,user,"Hi,\xa0cafe\u0301?"\n7,Bot,{YES}\n,,\n'
     "7,USER,When?\n7,assistant,9\n",
     "sorted.csv": f"turn;role;content;chat_id\n2;bot;9;7\n1;bot;{YES};7\n2;user;When?;7\n"
     "1;user;Hi, café?;7\n",
@@ -61,10 +61,16 @@ def test_every_format_gives_the_same_conversation(saved, name, saving):
     assert (dialogue.scenario, dialogue.exchanges) == ("7", TALK)
 
 
+def test_repeats_stay_apart_and_unanswered_messages_are_counted(saved):
+    text = "scenario,repeat,turn,message,reply\ns,1,1,Hi,One\ns,2,1,Hi,Two\ns,2,2,Well?,\n"
+    found = read_transcripts(saved("turns.csv", text))
+    assert [(d.scenario, len(d.exchanges), d.unpaired) for d in found] == [("s", 1, 0), ("s", 1, 1)]
+
+
 def test_unnamed_conversations_are_paired_by_what_the_user_said(saved):
-    text = "model,message,reply\na,Hi,One\nb,Hi,Two\nb,Bye,Three\n"
+    text = "model,message,reply\na,Hi,One\nb,Hi,Two\nB.,Bye,Three\n"
     one, two, three = read_transcripts(saved("wide.csv", text))
-    assert (one.agent, two.agent) == ("a", "b")
+    assert (one.agent, two.agent, three.agent) == ("a", "b", "b")
     assert one.scenario == two.scenario != three.scenario
 
 
@@ -78,7 +84,10 @@ def test_unnamed_conversations_are_paired_by_what_the_user_said(saved):
         ("a.json", '{"messages": [{"role": "user", "content": "Hi"}]}', "followed by an assistant"),
         ("a.json", '{"format": 2, "user": "", "conversations": []}', "not a Tactful export"),
         pytest.param("a.json", "[" * 100_000, "not valid JSON", id="deep"),
-        ("a.csv", "", "columns role and content"),
+        ("a.csv", "\n", "is empty"),
+        ("a.csv", "who,what\nuser,Hi\n", "columns role and content"),
+        ("a.jsonl", "// chats\n{}", "not valid JSON"),
+        ("a.csv", "turn,role,text\n1,user,a\n1,bot,b\n1,user,c\n", "line 4: turn 1 comes twice"),
         ("a.csv", 'message,reply\nHi,"Hello\nBye,Bye\n', "quotes from line 2"),
         ("a.csv", "message,reply\nHi,Hello, you\n", "line 2: 3 cells"),
         ("a.csv", "message,reply,Reply\nHi,a,b\n", "two columns called 'reply'"),
@@ -111,7 +120,7 @@ ANY_JSON = st.recursive(
 def test_any_json_is_read_or_refused(saved, value):
     path = saved("any.json", json.dumps(value))
     with contextlib.suppress(EvaluationError):
-        assert all(each.exchanges for each in read_transcripts(path))
+        assert any(each.exchanges for each in read_transcripts(path))
     with contextlib.suppress(EvaluationError):
         assert all(each.turns for each in load_scenarios([path]))
 

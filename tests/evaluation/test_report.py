@@ -3,13 +3,15 @@ import csv
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from playwright.sync_api import sync_playwright
 
 from evaluation.bootstrap import Estimate
 from evaluation.errors import EvaluationError
 from evaluation.report.blocks import Axis
 from evaluation.report.data import save
 from evaluation.thresholds import Threshold
+from tests.server.web import conftest as web
+
+browser = web.browser
 
 VALUES = {"old": [0.1, 0.2, 0.3, 0.4, 0.5], "new": [0.3, 0.4, 0.5, 0.6, 0.7]}
 MARKUP = '</td></title><img src="picture.png"><script>document.title = "ran"</script>'
@@ -34,10 +36,10 @@ def test_text_is_never_a_formula_and_numbers_stay_numbers(results_of, tmp_path, 
     )
 
 
-def test_the_page_stands_alone_and_shows_markup_as_text(results_of, tmp_path):
+def test_the_page_stands_alone_and_shows_markup_as_text(browser, results_of, tmp_path):
     save(results_of(VALUES | {MARKUP: [0.2], "failed": []}, MARKUP), [], tmp_path)
-    with sync_playwright() as playwright:
-        page, fetched = playwright.chromium.launch().new_page(), []
+    fetched = []
+    with browser.new_page() as page:
         page.on("request", lambda request: fetched.append(request.url))
         page.set_viewport_size({"width": 375, "height": 700})
         page.goto((tmp_path / "report.html").as_uri())
