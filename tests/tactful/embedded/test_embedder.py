@@ -3,11 +3,11 @@ import pytest
 from tactful.embedded import embedder
 from tactful.embedded.hub import Repository
 from tactful.errors import TactfulError
-from tests.tactful.embedded.test_hub import NAME, hub  # noqa: F401
+from tests.tactful.embedded.local_hub import NAME
 
 
 def test_a_broken_download_leaves_nothing_and_a_whole_one_is_never_repeated(
-    hub,  # noqa: F811
+    hub,
     tmp_path,
     monkeypatch,
 ):
