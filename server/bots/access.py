@@ -50,7 +50,7 @@ class Access:
         person = caller.channel.member(caller.user)
         spender = replace(person, platform=f"{person.platform} {what}")
         if seconds := math.ceil(await rate.wait_for(self.database, spender, most)):
-            return f"The limit is {most} {what} a minute. Please send that again in {seconds} s."
+            return f"The limit on {what} is {most} a minute. Please send that again in {seconds} s."
         return None
 
     async def is_news(self, caller: Caller, refusal: str) -> bool:

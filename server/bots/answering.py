@@ -14,6 +14,7 @@ from server.bots.commands import COMMANDS
 from server.bots.history import history
 from server.bots.incoming import Channel, Incoming, Said
 from server.bots.splitting import closed
+from server.bots.tasks import stop
 from server.bots.threads import MOST_MESSAGES, Asked, Thread, Threads
 from server.metrics import measured
 
@@ -86,7 +87,7 @@ class Answerer:
         past = history(said, thread, shown, since=since, without=blocked)
         conversation = f"{channel.id}/{asked.thread}/{since:.3f}"
         older: list[Message] = []
-        if choices.memory and channel.direct and not shown:
+        if choices.memory and channel.direct and not asked.thread:
             # With a profile, a direct conversation outlasts the brief thread.
             conversations = self.agent.store.conversations
             for turn in await conversations.turns(person, conversation, last=MOST_MESSAGES):
@@ -116,8 +117,7 @@ class Answerer:
                 return None
             return turn.result()
         finally:
-            turn.cancel()
-            await asyncio.gather(turn, return_exceptions=True)
+            await stop(turn)
 
     async def _turn(self, request: Request) -> Done:
         async with aclosing(measured(self.agent.turn(request))) as events:

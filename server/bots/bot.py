@@ -17,6 +17,7 @@ from server.bots.commands import Call, Desk
 from server.bots.incoming import Caller, Channel, Incoming
 from server.bots.order import Claims, Ticket
 from server.bots.rules import Rules
+from server.bots.tasks import started, stop
 from server.bots.threads import Asked, Threads
 
 TURNS_AT_ONCE = 8
@@ -89,15 +90,17 @@ class Bot:
                 )
 
     def _take_up(self, work: Coroutine[None, None, None]) -> None:
-        _started(work, self._jobs)
+        started(work, self._jobs)
 
     async def _telling(
-        self, work: Awaitable[None], *ways: Callable[[str], Awaitable[object]]
+        self, work: Coroutine[None, None, None], *ways: Callable[[str], Awaitable[object]]
     ) -> None:
         """A failure is told in the first of these ways that works."""
+        task = asyncio.create_task(work)
         try:
-            await work
+            await asyncio.shield(task)
         except asyncio.CancelledError:
+            await stop(task)
             with suppress(TimeoutError):
                 async with asyncio.timeout(_LAST_WORDS_SECONDS):
                     await _tell(_STOPPING, *ways)
@@ -147,7 +150,7 @@ class Bot:
             await message.notice(refusal)
 
     async def _answer(self, message: Incoming, ticket: Ticket, asked: Asked) -> None:
-        working = _started(_show_work(message), self._signs)
+        working = started(_show_work(message), self._signs)
         replied = False
         try:
             async with self._room:
@@ -176,14 +179,6 @@ class Bot:
     async def _unsay(self, channel: Channel, message: str) -> None:
         if asked := await self._threads.asked(channel, message):
             await self._threads.discard(channel, asked)
-
-
-def _started(
-    work: Coroutine[None, None, None], running: set[asyncio.Task[None]]
-) -> asyncio.Task[None]:
-    running.add(task := asyncio.create_task(work))
-    task.add_done_callback(running.discard)
-    return task
 
 
 def _explained(error: Exception) -> str:

@@ -76,15 +76,14 @@ def after_slash(text: str) -> Call:
 
 def typed(message: str) -> Call | None:
     """A message that is a command and nothing else. "Why?" is conversation; "why" is not."""
-    words = " ".join(message[:100].lower().split()).removeprefix(f"{SLASH} ")
+    words = " ".join(message.lower().split())
+    spelled_out, words = words.startswith(f"{SLASH} "), words.removeprefix(f"{SLASH} ")
     for command in COMMANDS.values():
-        if command.for_moderators:
-            continue
-        if command.phrase:
-            if words.rstrip(".!?") in (command.phrase, f"{command.phrase} about me"):
-                return Call(command)
-        elif words in ([f"{command.name} {each}" for each in command.choices] or [command.name]):
+        forms = [f"{command.name} {choice}" for choice in command.choices] or [command.name]
+        if words in forms and not command.for_moderators and (spelled_out or not command.phrase):
             return Call(command, words.partition(" ")[2])
+        if command.phrase and words.rstrip(".!?") in (command.phrase, f"{command.phrase} about me"):
+            return Call(command)
     return None
 
 

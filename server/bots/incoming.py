@@ -1,5 +1,6 @@
 """What an adapter hands to the bot: who is asking, where, and how to answer them."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Protocol
@@ -106,6 +107,11 @@ class Incoming(Caller, Protocol):
 
     async def notice(self, text: str) -> None:
         """Say why there is no reply, as quietly as the platform allows."""
+
+
+def unaddressed(text: str, mention: str) -> str:
+    """Without the bot's mention at either end. Anywhere else, it is part of a sentence."""
+    return re.sub(rf"\A{mention}[,:]?|{mention}\Z", "", text.strip()).strip()
 
 
 def rank(message: str) -> str:

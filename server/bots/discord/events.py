@@ -10,7 +10,7 @@ import discord
 
 from persona.audience import PUBLIC
 from server.bots.discord.text import pieces
-from server.bots.incoming import Channel, File, Said
+from server.bots.incoming import Channel, File, Said, unaddressed
 
 PLATFORM = "discord"
 DIRECT = "direct"
@@ -102,7 +102,7 @@ class DiscordMessage(_Member):
         channel = channel_of(guild, message.channel.id, message.channel)
         super().__init__(client, channel, message.author, message.id)
         self._message = message
-        self.text = self._unaddressed(message.content).strip()
+        self.text = self._unaddressed(message.content)
         self.takes_commands = channel.direct
         self.replies_to: str | None = None
         self.thread = ""
@@ -191,14 +191,14 @@ class DiscordMessage(_Member):
             time=message.created_at.timestamp(),
             user=None if ours else str(message.author.id),
             name="" if self.channel.direct else message.author.display_name,
-            text="\n\n".join([text.strip(), *files]).strip(),
+            text="\n\n".join([text, *files]).strip(),
             unread=unread,
         )
 
     def _unaddressed(self, content: str) -> str:
         guild, user = self._message.guild, self._client.user
         role = guild.self_role if guild else None
-        return re.sub(rf"<@(!?{user and user.id}|&{role and role.id})>[,:]? ?", "", content)
+        return unaddressed(content, rf"<@(!?{user and user.id}|&{role and role.id})>")
 
 
 def _parent(message: discord.Message) -> discord.Message | None:

@@ -71,7 +71,8 @@ def _app(bot: Bot, workspace: Workspace, hold: float) -> AsyncApp:
         """
         if by_a_person(event) and "edited" not in event:
             await asyncio.sleep(2 * hold)
-            bot.hear(SlackMessage(workspace, channel_of(workspace, event["channel"]), event))
+            if bot.open:
+                bot.hear(SlackMessage(workspace, channel_of(workspace, event["channel"]), event))
 
     @app.command(SLASH)
     async def on_command(ack: AsyncAck, command: Payload) -> None:

@@ -1,6 +1,5 @@
 """Slack's messages and slash commands, as the bot takes them."""
 
-import re
 from collections import deque
 from collections.abc import Collection, Mapping
 from typing import Any
@@ -9,7 +8,7 @@ from slack_sdk.errors import SlackRequestError
 from slack_sdk.webhook.async_client import AsyncWebhookClient
 
 from persona.audience import PRIVATE, PUBLIC
-from server.bots.incoming import Channel, File, Said
+from server.bots.incoming import Channel, File, Said, unaddressed
 from server.bots.slack.text import MENTION, markdown_pieces, mrkdwn_pieces, readable
 from server.bots.slack.workspace import QUIET, Workspace, library_log, patience
 
@@ -138,18 +137,19 @@ class SlackMessage(_Member):
         name_of, text = self._workspace.name_of, self._unaddressed(message)
         user = None if self._is_ours(message) else message["user"]
         mentioned = list(dict.fromkeys(MENTION.findall(text)))[:_MOST_NAMES]
+        forwarded = any(each.get("is_share") for each in message.get("attachments", ()))
         return Said(
             id=message["ts"],
             time=float(message["ts"]),
             user=user,
             name=await name_of(user) if user and not self.channel.direct else "",
             text=readable(text, {each: await name_of(each) for each in mentioned}),
-            unread="attachments" if message.get("files") else "",
+            unread="attachments" if message.get("files") or forwarded else "",
         )
 
     def _is_ours(self, message: Payload) -> bool:
         return message.get("user") == self._workspace.bot_user
 
     def _unaddressed(self, message: Payload) -> str:
-        mention = rf"<@{self._workspace.bot_user}(\|[^<>]*)?>[,:]? ?"
-        return re.sub(mention, "", message.get("text") or "").strip()
+        mention = rf"<@{self._workspace.bot_user}(\|[^<>]*)?>"
+        return unaddressed(message.get("text") or "", mention)

@@ -9,6 +9,7 @@ from discord.http import Route
 
 from agent import Agent
 from agent.model import LanguageModel
+from agent.perception import Perception
 from persona import Person
 from persona.characters import load_characters
 from server.bots.bot import Bot
@@ -48,6 +49,12 @@ def script(scripted):
 @pytest.fixture(scope="session")
 def characters():
     return load_characters(None)
+
+
+@pytest.fixture(scope="session")
+def perception(encoder, characters):
+    """It keeps nothing between turns, and making one takes longer than most of these tests."""
+    return Perception(encoder, characters)
 
 
 class Community:
@@ -121,7 +128,8 @@ class Community:
 
 
 @pytest.fixture
-async def community(chat, encoder, scripted, script, store, characters):
+async def community(chat, encoder, scripted, script, store, characters, perception, monkeypatch):
+    monkeypatch.setattr("agent.agent.Perception", lambda *_: perception)
     async with AsyncExitStack() as stack:
         model = await stack.enter_async_context(
             aclosing(LanguageModel("openai:scripted", base_url=scripted.url))

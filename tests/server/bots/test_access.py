@@ -27,7 +27,7 @@ async def test_the_rate_limit_is_for_each_person_and_survives_erasure(community,
     await community.start(messages_per_minute=1)
     await community.ask("alice", HELLO)
     await community.command("alice", "forget")
-    assert "The limit is 1 messages a minute" in (await community.ask("alice", HELLO)).text
+    assert "is 1 a minute" in (await community.ask("alice", HELLO)).text
     chat.posts.clear()
     await chat.say("alice", HELLO)
     await community.flush()

@@ -2,10 +2,18 @@
 
 import json
 
+import pytest
+
 from persona import dossier
 from server.bots.answering import OFFER
 from tests.support.scripted_model import Reply
 from tests.support.scripted_turn import POEM
+
+
+@pytest.fixture(autouse=True)
+def every_message_may_hold_a_fact(monkeypatch):
+    """So the scripted extractor alone decides what becomes one."""
+    monkeypatch.setattr("agent.acquaintance.discloses", lambda _: True)
 
 
 async def stored(database, *, prefix="", words=None):
@@ -70,6 +78,7 @@ async def test_workspaces_and_servers_are_kept_apart(bot, chat, script):
     alice = chat.user("alice")
     chat.tenant_number += 1
     chat.sockets.clear()
+    getattr(chat, "unacknowledged", {}).clear()
     await bot.start()
     who = "alice" if chat.platform == "slack" else 100
     assert chat.user(who) == alice
