@@ -3,6 +3,7 @@ name: tactful
 
 x-settings: &settings
   TACTFUL_REDIS_URL: redis://redis:6379
+  TACTFUL_REDIS_DEDICATED: "true"
   TACTFUL_DATA_DIR: /home/tactful/data
   # These may also come from the shell.
   TACTFUL_MODEL:

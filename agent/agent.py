@@ -106,7 +106,7 @@ class Agent:
                     fitted.reply_tokens,
                     guidance.enough,
                 )
-                async with aclosing(reply.pieces()) as pieces:
+                async with aclosing(reply.pieces(request.stops)) as pieces:
                     async for piece in pieces:
                         yield Text(piece)
 

@@ -17,6 +17,10 @@ class UnknownCharacter(BadRequest):
     """No character has that name."""
 
 
+class Unsupported(BadRequest):
+    """The model cannot take something in a client's own request."""
+
+
 class TooLong(BadRequest):
     """The work and instructions do not fit the model's context."""
 

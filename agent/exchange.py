@@ -36,6 +36,8 @@ class Request:
     reason: str = ""
     rubric: str = ""
     max_tokens: int | None = None
+    stops: tuple[str, ...] = ()
+    """The reply ends before the first of these."""
     speaker: str = ""
     """The person's name, where `history` has several people in it."""
     audience: str = PRIVATE

@@ -1,6 +1,6 @@
 """Puts the reply together: the opening, the rest, and whatever it must not go out without."""
 
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass, replace
 
@@ -14,6 +14,7 @@ from agent.portrayal import Portrayal
 from agent.prompts import speaker as wording
 from agent.proposing import Choice
 from agent.readers import Readers
+from agent.stops import until
 from agent.subject import words
 
 _WORDS_IN_A_QUOTE = 3
@@ -33,26 +34,30 @@ class Reply:
     truncated: bool = False
     degraded: str | None = None
 
-    async def pieces(self) -> AsyncGenerator[str]:
+    async def pieces(self, stops: Sequence[str]) -> AsyncGenerator[str]:
+        async with aclosing(until(stops, self._body())) as body:
+            async for piece in body:
+                self.text += piece
+                yield piece
+        if self.floors.heard.crisis:
+            self.text += wording.HELP
+            yield wording.HELP
+
+    async def _body(self) -> AsyncGenerator[str]:
         if draft := self.choice.draft:
-            yield self._say(draft.text)
+            yield draft.text
             async with aclosing(self._rest(draft)) as rest:
                 async for piece in rest:
-                    yield self._say(piece)
+                    yield piece
+            said = draft.text
         else:
             self.degraded = f"{self.choice.failure} This is a plain reply in its place."
             plain = await self._plainly()
-            fitting = plain if self.floors.heard.crisis else tokens.head(plain, self.max_tokens)
-            self.truncated = fitting != plain
-            yield self._say(fitting)
-        if self.floors.heard.crisis:
-            yield self._say(wording.HELP)
-        elif quote := self._missing_quote():
-            yield self._say(wording.quoting(quote, self.floors.heard))
-
-    def _say(self, piece: str) -> str:
-        self.text += piece
-        return piece
+            said = plain if self.floors.heard.crisis else tokens.head(plain, self.max_tokens)
+            self.truncated = said != plain
+            yield said
+        if quote := self._missing_quote(said):
+            yield wording.quoting(quote, self.floors.heard)
 
     async def _rest(self, draft: Draft) -> AsyncGenerator[str]:
         calls = replace(self.readers.calls, make_way=draft.pause)
@@ -82,17 +87,14 @@ class Reply:
         readings = [await self.readers.encode(text) for text in (reason, said)]
         return opening if self.floors.sentence(*readings) else said
 
-    def _missing_quote(self) -> str:
+    def _missing_quote(self, text: str) -> str:
         """Criticism points at the words that it is about."""
         verdict = self.floors.verdict
         if not verdict or verdict.good or verdict.source in ("held", "reconsidered"):
             return ""
-        if (
-            tokens.count(self.text + wording.quoting(verdict.quote, self.floors.heard))
-            > self.max_tokens
-        ):
+        if tokens.count(text + wording.quoting(verdict.quote, self.floors.heard)) > self.max_tokens:
             return ""
-        said, quoted = _bare(self.text), _bare(verdict.quote)
+        said, quoted = _bare(text), _bare(verdict.quote)
         quotes_it = _share_a_run(said, quoted, min(_WORDS_IN_A_QUOTE, len(quoted)))
         quotes_other = _share_a_run(said, _bare(self.floors.heard.message), _WORDS_IN_ANY_QUOTE)
         return "" if quotes_it or quotes_other else verdict.quote

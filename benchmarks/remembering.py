@@ -52,7 +52,7 @@ def day(data_dir: Path, lines: list[tuple[str, str]]) -> list[str]:
                 await wiring.agent.learner.settle()
         return replies
 
-    with running_services(Settings(data_dir=data_dir)) as services:
+    with running_services(Settings(data_dir=data_dir, redis_url=None)) as services:
         return asyncio.run(talk())
 
 

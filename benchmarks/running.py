@@ -1,12 +1,12 @@
-"""The product as its settings describe it, on a data folder that is thrown away."""
+"""The product as its settings describe it, on a Redis that is thrown away."""
 
 import asyncio
-import tempfile
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 
+from tactful.eval.connecting import throwaway_services
 from tactful.settings import Settings
-from tactful.wiring import Wiring, running_services
+from tactful.wiring import Wiring
 
 CASES = Path(__file__).parent / "cases"
 
@@ -16,8 +16,5 @@ def run(benchmark: Callable[[Wiring], Awaitable[None]]) -> None:
         async with Wiring(services) as wiring:
             await benchmark(wiring)
 
-    with (
-        tempfile.TemporaryDirectory() as data_dir,
-        running_services(Settings(data_dir=Path(data_dir))) as services,
-    ):
+    with throwaway_services(Settings()) as services:
         asyncio.run(wired())

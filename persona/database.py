@@ -129,7 +129,7 @@ class Database:
     async def rewrite_log(self) -> None:
         """Have one server write its append-only file afresh, without what has been deleted."""
         # A rewrite that is under way began before the deletion.
-        while (await self.run("INFO", "persistence"))["aof_rewrite_in_progress"]:  # noqa: ASYNC110
+        while (await self.run("INFO", "persistence")).get("aof_rewrite_in_progress"):  # noqa: ASYNC110
             await asyncio.sleep(0.05)
         with suppress(StoreError):  # Another erasure has just started one.
             await self.run("BGREWRITEAOF")

@@ -73,10 +73,15 @@ class Admission:
         """
         return measured(self._turn(request, sender))
 
-    async def relay(
+    def relay(
         self, request: Verbatim, person: Person | None, *, sender: str
     ) -> AsyncGenerator[RelayEvent]:
         """A request passed straight to the model counts as a turn."""
+        return measured(self._relay(request, person, sender))
+
+    async def _relay(
+        self, request: Verbatim, person: Person | None, sender: str
+    ) -> AsyncGenerator[RelayEvent]:
         async with (
             self._admitted(person, sender, place=None),
             aclosing(relay(self._agent.model, request)) as events,

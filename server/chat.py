@@ -20,7 +20,6 @@ from server.chat_request import ChatRequest
 from server.completions import Completion, StreamedCompletion, Turn
 from server.guard import Tenant
 from server.openapi import events_of, takes
-from server.stops import stopped
 
 MAX_BYTES_WITH_IMAGES = 8 * 2**20
 _HEADERS = {
@@ -66,7 +65,6 @@ def routes(agent: Agent, admission: Admission) -> APIRouter:
             events = admission.relay(asked.verbatim(), asked.person, sender=tenant)
         else:
             events = admission.turn(asked.turn(), sender=tenant)
-            events = stopped(events, asked.stops) if asked.stops else events
         turn = Turn(events, body.model, asked.ignored(), reason)
         if not body.stream:
             return Completion(turn)

@@ -87,6 +87,7 @@ class ChatRequest:
             reason=options.reason or "",
             rubric=options.rubric or "",
             max_tokens=body.max_completion_tokens or body.max_tokens,
+            stops=tuple(self.stops),
             speaker=(dialogue[-1].name or "") * several,
             regenerate=self._regenerates(options),
             key=self._header("idempotency-key"),

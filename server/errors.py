@@ -11,8 +11,15 @@ from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 
-from agent.errors import AgentError, BadRequest, ModelBusy, ModelTimeout, TooLong, UnknownCharacter
-from agent.model.failures import Unsupported
+from agent.errors import (
+    AgentError,
+    BadRequest,
+    ModelBusy,
+    ModelTimeout,
+    TooLong,
+    UnknownCharacter,
+    Unsupported,
+)
 from persona.errors import Busy, Refused, StoreError, Withdrawn
 
 _log = logging.getLogger(__name__)

@@ -6,6 +6,7 @@ import time
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from dataclasses import asdict
+from typing import TypeVar
 
 from prometheus_client import (
     CONTENT_TYPE_LATEST,
@@ -20,8 +21,11 @@ from starlette.responses import Response
 
 from agent.errors import AgentError, BadRequest, ModelBusy, ModelTimeout
 from agent.exchange import Done, Event, Progress, Text
+from agent.relay import Relayed, RelayEvent
 from persona.errors import Busy, Refused, StoreError, Withdrawn
 from server.errors import ApiError
+
+E = TypeVar("E", bound=Event | RelayEvent)
 
 _log = logging.getLogger(__name__)
 
@@ -58,11 +62,11 @@ _turn_seconds = Histogram(
     "tactful_turn_seconds", "Time that answered turns took.", registry=_own, buckets=_SECONDS
 )
 # A series that first appears at 1 would hide that first failure from Prometheus's rate().
-for _outcome in ("answered", "degraded", *_FAILURES.values()):
+for _outcome in ("answered", "degraded", "passed_through", *_FAILURES.values()):
     _turns.labels(_outcome)
 
 
-async def measured(turn: AsyncGenerator[Event]) -> AsyncGenerator[Event]:
+async def measured(turn: AsyncGenerator[E]) -> AsyncGenerator[E]:
     """The same events. Closing this closes the turn."""
     watch, failure = _Watch(), None
     _in_flight.inc()
@@ -97,20 +101,22 @@ class _Watch:
         self._stage: str | None = None
         self._stages: dict[str, float] = {}
         self._first_word: float | None = None
-        self._done: Done | None = None
+        self._done: Done | Relayed | None = None
 
-    def note(self, event: Event) -> None:
+    def note(self, event: Event | RelayEvent) -> None:
         match event:
             case Progress(step):
                 self._enter(step)
             case Text() if self._first_word is None:
                 self._first_word = time.monotonic() - self._began
-            case Done():
+            case Done() | Relayed():
                 self._enter(None)
                 self._done = event
 
     def publish(self, failure: BaseException | None) -> None:
-        if done := self._done:  # It is stored, whatever happened afterwards.
+        if isinstance(done := self._done, Relayed):
+            outcome = "passed_through"
+        elif done:  # It is stored, whatever happened afterwards.
             outcome = "degraded" if done.explanation.degraded else "answered"
         else:
             self._enter(None)

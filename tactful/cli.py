@@ -5,8 +5,9 @@ import sys
 import typer
 
 from tactful.commands.chat import chat
-from tactful.commands.eval import evaluate
 from tactful.commands.discord import discord
+from tactful.commands.eval import evaluate
+from tactful.commands.link import link
 from tactful.commands.read import read
 from tactful.commands.rsa import rsa
 from tactful.commands.serve import serve
@@ -22,7 +23,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (chat, serve, slack, discord, read, rsa):
+for command in (chat, serve, slack, discord, read, rsa, link):
     app.command()(command)
 app.command("eval")(evaluate)
 app.add_typer(user, name="user")

@@ -27,6 +27,7 @@ class Settings(BaseSettings):
     model_timeout: float = Field(60, gt=0, allow_inf_nan=False)
     context_tokens: int | None = Field(None, ge=2048)
     redis_url: str | None = Field(None, repr=False)
+    redis_dedicated: bool = False
     data_dir: Path = Field(default_factory=lambda: user_data_path("tactful"))
     tone: Tone = Tone.BALANCED
     reader: Literal["encoder", "model"] = "encoder"
@@ -35,6 +36,7 @@ class Settings(BaseSettings):
     state_retention_days: float = Field(365, ge=0, le=36500)
     api_keys: SecretStr | None = None
     allowed_hosts: str = ""
+    trusted_proxies: str = ""
     user_rate: int = Field(120, ge=0, le=1_000_000)
     anonymous_rate: int = Field(6000, ge=0, le=1_000_000)
     queue: int | None = Field(None, ge=0)

@@ -25,7 +25,7 @@ class Storage:
     """All that a process needs to open the store."""
 
     redis_url: str = field(repr=False)
-    embedded: bool
+    dedicated: bool
     embedder: Path
     states_last: timedelta
 
@@ -35,7 +35,7 @@ class Storage:
             Embedder(self.embedder),
             StateModel(reader.version),
             states_last=self.states_last,
-            own_redis=self.embedded,
+            own_redis=self.dedicated,
         )
 
 
@@ -49,7 +49,8 @@ def running_storage(settings: Settings) -> Iterator[Storage]:
             )
             asyncio.run(_check_redis(redis_url))
             retention = timedelta(days=settings.state_retention_days)
-            yield Storage(redis_url, not settings.redis_url, embedder_folder(cache_dir), retention)
+            dedicated = settings.redis_dedicated or not settings.redis_url
+            yield Storage(redis_url, dedicated, embedder_folder(cache_dir), retention)
     except (ReadingError, StoreError) as error:
         raise TactfulError(str(error)) from error
 

@@ -1,9 +1,6 @@
 """From settings to a working agent."""
 
-import multiprocessing
 import os
-import signal
-import threading
 from collections.abc import AsyncIterator, Iterator, Mapping
 from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass, field
@@ -57,8 +54,7 @@ class Services:
 @contextmanager
 def running_services(settings: Settings) -> Iterator[Services]:
     """Start or join whatever is embedded. The model comes last, as it may be a long download."""
-    for name in [name for name in os.environ if name.startswith(_FOREIGN_VARIABLES)]:
-        del os.environ[name]
+    drop_foreign_variables()
     rubric = settings.rubric()
     try:
         characters = load_characters(settings.characters_dir)
@@ -117,6 +113,8 @@ class Wiring:
 def worker_app(services: Services) -> "FastAPI":
     """The app of one server process."""
     # The terminal chat should not wait for FastAPI to load.
+    from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
+
     from server.admission import Limits
     from server.app import create_app
     from server.web import WebOptions
@@ -137,15 +135,15 @@ def worker_app(services: Services) -> "FastAPI":
         async with wiring:
             yield
 
-    threading.Thread(target=_stop_with_parent, daemon=True).start()
-    return create_app(wiring.agent, settings.access(), limits, web, lifespan=lifespan)
+    app = create_app(wiring.agent, settings.access(), limits, web, lifespan=lifespan)
+    if settings.trusted_proxies:
+        app.add_middleware(ProxyHeadersMiddleware, trusted_hosts=settings.trusted_proxies)
+    return app
 
 
-def _stop_with_parent() -> None:
-    """A worker whose parent was killed would otherwise hold the port for ever."""
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os.kill(os.getpid(), signal.SIGTERM)
+def drop_foreign_variables() -> None:
+    for name in [name for name in os.environ if name.startswith(_FOREIGN_VARIABLES)]:
+        del os.environ[name]
 
 
 @contextmanager

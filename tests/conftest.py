@@ -12,6 +12,8 @@ from tactful.embedded.embedder import embedder_folder
 from tactful.embedded.redis import embedded_redis
 from tests.support.scripted_model import ScriptedModel
 
+pytest_plugins = ["tests.support.browser"]
+
 
 @pytest.fixture
 def scripted():

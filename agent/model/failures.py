@@ -12,7 +12,14 @@ from langchain_core.exceptions import (
     ModelConnectionError,
 )
 
-from agent.errors import AgentError, BadRequest, GarbledReply, ModelBusy, ModelError, TooLong
+from agent.errors import (
+    AgentError,
+    GarbledReply,
+    ModelBusy,
+    ModelError,
+    TooLong,
+    Unsupported,
+)
 
 _OVERFLOW = re.compile(r"context[ _](length|size|window)|prompt is too long", re.IGNORECASE)
 # llama.cpp's words when requests that would each fit have filled its context between them.
@@ -24,10 +31,6 @@ _USUAL_PAUSE = 0.25
 CONTEXT_ADVICE = (
     "Shorten the message, or give the model a larger context and set TACTFUL_CONTEXT_TOKENS to it."
 )
-
-
-class Unsupported(BadRequest):
-    """The model cannot take something in a client's own request."""
 
 
 def unsupported(subject: str, needs: str | None) -> Unsupported:

@@ -10,21 +10,12 @@ from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
-from agent.model.failures import Unsupported
+from agent.errors import Unsupported
 from agent.model.verbatim import ToolCall, Verbatim, text_of
+from agent.prompts import relay as prompts
 
 ONE_LINE = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
 
-_TOOLS = """\
-You may call these functions:
-<tools>
-{tools}
-</tools>
-To call one, reply with only {{"name": <function-name>, "arguments": <args-json-object>}}. \
-If no function is needed, or you have its result, answer in plain words."""
-_RESULT = "Result of the function call: {result}"
-_FORMAT = "Answer in JSON that fits this schema: {schema}"
-_ANY_FORMAT = "Answer with a JSON object."  # Shown an empty schema, a small model writes a schema.
 _ANY_OBJECT = {"type": "object"}
 _NOT_HELD = "The embedded model could not be held to this. Check that it is valid JSON Schema."
 _CALL = re.compile(r'\{"name": ("[^"]*"), "arguments": (.*)\}')
@@ -41,8 +32,10 @@ def spelled_out(request: Verbatim) -> Verbatim:
         )
     functions, schema = _functions(request), _schema(request)
     notes = [
-        _TOOLS.format(tools="\n".join(map(_json, functions))) if functions else "",
-        _ANY_FORMAT if schema == _ANY_OBJECT else schema and _FORMAT.format(schema=_json(schema)),
+        prompts.TOOLS.format(tools="\n".join(map(_json, functions))) if functions else "",
+        prompts.ANY_FORMAT
+        if schema == _ANY_OBJECT
+        else schema and prompts.FORMAT.format(schema=_json(schema)),
     ]
     said = [*map(_plain, request.messages), *(("system", note) for note in notes if note)]
     said.sort(key=lambda message: message[0] != "system")
@@ -105,7 +98,7 @@ def _schema(request: Verbatim) -> Mapping[str, Any] | None:
 def _plain(message: Mapping[str, Any]) -> tuple[str, str]:
     role, text = message["role"], text_of(message)
     if role == "tool":
-        return "user", _RESULT.format(result=text)
+        return "user", prompts.RESULT.format(result=text)
     functions = (call["function"] for call in message.get("tool_calls", ()))
     calls = (f"{_opening(each['name'])}{each['arguments']}}}" for each in functions)
     return "system" if role == "developer" else role, "\n".join(filter(None, [text, *calls]))

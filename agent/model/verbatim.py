@@ -7,7 +7,7 @@ from typing import Any
 
 from langchain_core.messages import AIMessage, AIMessageChunk, BaseMessage, convert_to_messages
 
-from agent.model.failures import Unsupported
+from agent.errors import Unsupported
 from agent.model.quirks import Quirks
 
 

@@ -18,7 +18,7 @@ from persona.characters import DEFAULT, Character
 from tactful.errors import TactfulError
 from tactful.eval.specs import Spec
 from tactful.settings import Settings
-from tactful.wiring import _FOREIGN_VARIABLES, Services, Wiring, running_services
+from tactful.wiring import Services, Wiring, drop_foreign_variables, running_services
 
 _LONGEST_SYSTEM_PROMPT = 100_000
 
@@ -70,8 +70,7 @@ class Connector:
 
     async def _endpoint(self, spec: Spec) -> LanguageModel:
         """It is sent no key but the one named for it."""
-        for name in [name for name in os.environ if name.startswith(_FOREIGN_VARIABLES)]:
-            del os.environ[name]
+        drop_foreign_variables()
         key = None if spec.key is None else os.environ.get(spec.key, "").strip()
         if key is not None and not (key and key.isascii() and key.isprintable()):
             raise TactfulError(

@@ -9,9 +9,6 @@ from evaluation.errors import EvaluationError
 from evaluation.report.blocks import Axis
 from evaluation.report.data import save
 from evaluation.thresholds import Threshold
-from tests.server.web import conftest as web
-
-browser = web.browser
 
 VALUES = {"old": [0.1, 0.2, 0.3, 0.4, 0.5], "new": [0.3, 0.4, 0.5, 0.6, 0.7]}
 MARKUP = '</td></title><img src="picture.png"><script>document.title = "ran"</script>'

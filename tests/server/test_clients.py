@@ -1,15 +1,9 @@
 """The habits of real clients: resending, retrying, Open WebUI's headers and stop strings."""
 
-import asyncio
-
 import openai
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from langchain_openai import ChatOpenAI
 
-from agent.exchange import Done, Text, Usage
-from server.stops import stopped
 from tests.server.calling import ASK, QUESTION, complete, path, spoken, stored
 from tests.support.scripted_turn import CHAT
 
@@ -117,26 +111,3 @@ def test_a_reply_ends_at_a_stop(client):
     assert complete(client, ASK, stop=" What is").choices[0].message.content == before
     chunks = complete(client, ASK, stop=["never", " What is"], stream=True)
     assert "".join(chunk.choices[0].delta.content or "" for chunk in chunks) == before
-
-
-@settings(derandomize=True, deadline=None)
-@given(
-    st.lists(st.text("abc", max_size=4), max_size=6),
-    st.lists(st.text("abc", min_size=1, max_size=3), min_size=1, max_size=3),
-)
-def test_a_stop_is_found_however_the_reply_is_cut_up(pieces, stops):
-    async def sent(pieces):
-        async def turn():
-            for piece in pieces:
-                yield Text(piece)
-            yield Done("".join(pieces), None, Usage())
-
-        *texts, done = [event async for event in stopped(turn(), stops)]
-        assert "".join(text.text for text in texts) == done.reply
-        return done.reply
-
-    whole = "".join(pieces)
-    reply = asyncio.run(sent(pieces))
-    assert reply == asyncio.run(sent([whole]))
-    assert not any(stop in reply for stop in stops)
-    assert reply == whole or any(whole.startswith(reply + stop) for stop in stops)

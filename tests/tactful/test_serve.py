@@ -181,3 +181,23 @@ ours.debug("two\\nlines", extra={"fields": {"seconds": 1.5}})
     on_a_terminal = pexpect.run(shlex.join(command), encoding="utf-8")
     assert "DEBUG two\r\nlines seconds=1.5" in on_a_terminal
     assert "secret" not in log + on_a_terminal
+
+
+def test_visitors_behind_a_trusted_proxy_have_limits_of_their_own(tmp_path, redis_url, scripted):
+    env = environment(
+        model="openai:scripted",
+        base_url=scripted.url,
+        redis_url=redis_url,
+        web_access_code="open sesame",
+        trusted_proxies="127.0.0.1",
+    )
+    with serving(cwd=tmp_path, env=env) as served, httpx2.Client(trust_env=False) as http:
+
+        def enter(code, sender):
+            headers = {"x-forwarded-for": sender}
+            return http.post(f"{served.url}/web/session", json={"code": code}, headers=headers)
+
+        assert [enter("guess", "192.0.2.1").status_code for _ in range(12)][-1] == 429
+        assert enter("open sesame", "192.0.2.2").status_code == 200
+        disguised = http.get(f"{served.url}/v1/models", headers={"x-forwarded-for": "127.0.0.1"})
+        assert disguised.status_code == 403

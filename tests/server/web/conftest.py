@@ -2,19 +2,15 @@
 
 import asyncio
 import json
-import shutil
-import subprocess
-import sys
 import threading
 import uuid
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from functools import cache
-from pathlib import Path
 
 import httpx2
 import pytest
 import uvicorn
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from agent import Agent
 from agent.model import LanguageModel
@@ -28,12 +24,9 @@ from server.app import create_app
 from server.web import WebOptions
 from server.web.links import Links
 from tactful.listening import listen, reserve
+from tests.support.browser import PATIENCE_MILLISECONDS
 from tests.support.scripted_model import ScriptedModel
 from tests.support.scripted_turn import ScriptedTurn
-
-BROWSERS = ("chromium", "chromium-browser", "google-chrome")
-FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
-PATIENCE_MILLISECONDS = 30_000
 
 
 class Site:
@@ -131,30 +124,6 @@ def visitor(visit):
 
 
 @cache
-def chromium(playwrights_own):
-    if found := next(filter(None, map(shutil.which, BROWSERS)), None):
-        return found
-    if not Path(playwrights_own).exists():
-        install = [sys.executable, "-m", "playwright", "install", "--no-shell", "chromium"]
-        with suppress(subprocess.TimeoutExpired):
-            subprocess.run(install, capture_output=True, timeout=180)
-    return playwrights_own if Path(playwrights_own).exists() else None
-
-
-# Playwright's own event loop runs for as long as it does, so it must not outlast a module.
-@pytest.fixture(scope="module")
-def browser():
-    expect.set_options(timeout=PATIENCE_MILLISECONDS)
-    with sync_playwright() as playwright:
-        if not (path := chromium(playwright.chromium.executable_path)):
-            pytest.fail(
-                "The web chat's tests need Chromium. None is on PATH, and Playwright could not "
-                "download its own. Install it, for example with: sudo apt-get install chromium",
-                pytrace=False,
-            )
-        yield playwright.chromium.launch(executable_path=path, args=FLAGS)
-
-
 class Tab:
     """A page, used the way a person would."""
 
