@@ -12,6 +12,7 @@ from agent.prompts.facts import Comparison, Extraction, SelfDescription, Told
 from agent.readers import Readers
 from agent.recollection import is_order
 from persona.archive import Entry
+from persona.audience import may_repeat
 from persona.facts import LONGEST_QUOTE, LONGEST_TOPIC, LONGEST_VALUE, Fact
 from reading import Role
 from reading.embedder import Embedder
@@ -50,8 +51,11 @@ class Extractor:
             fact = await self._backed(told, own, entry)
             if fact and all(_bare(fact) != _bare(other) for other in found.new):
                 current = [each for each in held if each not in found.outdated]
-                found.outdated.extend(await self._outdated_by(fact, current))
-                found.new.append(fact)
+                rivals = await self._outdated_by(fact, current)
+                # The message may have waited, while the person said or entered something newer.
+                if all(rival.time <= fact.time for rival in rivals):
+                    found.outdated.extend(rivals)
+                    found.new.append(fact)
         return found
 
     async def _backed(self, told: Told, own: str, entry: Entry) -> Fact | None:
@@ -79,6 +83,7 @@ class Extractor:
             value=" ".join(value.split()),
             quote=quote[start : start + LONGEST_QUOTE],
             message=entry.id,
+            time=entry.time,
             audience=entry.audience,
             trait=trait,
         )
@@ -88,7 +93,12 @@ class Extractor:
         trait = fact.trait and fact.trait[0]
         settled = [f for f in held if _bare(f) == _bare(fact) or (f.trait and f.trait[0] == trait)]
         if settled or not held:
-            return settled
+            # Saying it again elsewhere does not take it from those who were told first.
+            return [
+                f
+                for f in settled
+                if _bare(f) != _bare(fact) or may_repeat(fact.audience, f.audience)
+            ]
         likeness = await asyncio.to_thread(self._likeness, fact, held)
         outdated = []
         for like, old in sorted(zip(likeness, held, strict=True), key=lambda p: -p[0])[:_RIVALS]:

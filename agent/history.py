@@ -65,7 +65,7 @@ async def load(store: Conversations, request: Request, person: Person | None) ->
     turns = await store.turns(person, conversation, last=2)
     before = [turn.id for turn in turns[:-1]]
     again = turns and turns[-1].message == request.message
-    if again and before == [exchange.turn for exchange in resent[-1:]]:
+    if again and before == [exchange.turn for exchange in resent if exchange.turn][-1:]:
         return History(conversation, resent, turns[-1])
     return History(conversation, resent)
 

@@ -11,10 +11,12 @@ from agent.extraction import Extracted, Extractor
 from agent.readers import Readers
 from persona import Person, Store, StoreError
 from persona.errors import Busy
+from persona.facts import retracted
 from persona.line import in_line
 
 _SWEEP_SECONDS = 2
 _RETRY_SECONDS = 30
+_GIVE_UP_SECONDS = 24 * 3600 * 7
 _AT_ONCE = 8
 
 _log = logging.getLogger(__name__)
@@ -86,10 +88,18 @@ class Learner:
         store = self._store
         (entry,) = await store.archive.get(person, [message])
         held, found = await store.facts.of(person), Extracted([], [])
-        if entry:
+        if entry and entry.time > time.time() - _GIVE_UP_SECONDS:
             try:
                 found = await Extractor(self._readers(), store.embedder).extract(entry, held)
             except (GarbledReply, TooLong) as error:
                 _log.warning("No facts were taken from a message: %s", error)
-        changes = store.facts.changes(person, held, found.new, found.outdated)
+            except ModelError:
+                # The model may always refuse this message, and must still get to see the others.
+                await store.backlog.send_to_the_back(person, message)
+                raise
+        # The person may have changed their facts while the model was reading.
+        held, retractions = await store.facts.of(person), await store.facts.retractions(person)
+        new = [fact for fact in found.new if not retracted(retractions, fact.value, fact.time)]
+        outdated = [fact for fact in found.outdated if fact in held]
+        changes = store.facts.changes(person, held, new, outdated)
         await store.backlog.finish(person, message, changes)

@@ -17,7 +17,7 @@ from persona import Choices, Person, dossier
 from persona.archive import Entry
 from persona.audience import PRIVATE, may_repeat
 from persona.conversations import entry_ids
-from persona.facts import Fact
+from persona.facts import Fact, retracted
 from reading import Reading, Role
 from reading.embedder import Embedder
 
@@ -61,7 +61,8 @@ async def recollect(
     query = visit.request.message[:_QUERY_CHARACTERS]
     facts = [fact for fact in await store.facts.of(person) if may_repeat(fact.audience, audience)]
     traits = dossier.traits(store.state_model, met.state, met.choices, facts)
-    unseen = [fact for fact in facts if fact.message not in in_prompt]
+    distinct = {str(fact): fact for fact in facts}.values()
+    unseen = [fact for fact in distinct if not (fact.quote and fact.message in in_prompt)]
     if len(unseen) > FACTS_IN_A_PROMPT:
         unseen = await asyncio.to_thread(_nearest, store.embedder, query, unseen, FACTS_IN_A_PROMPT)
     seen = {*in_prompt, visit.turn_id}
@@ -100,10 +101,14 @@ async def _recalled(
     )
     entries = [each.entry for each in found if each.relevant]
     retired = await store.facts.retired(person, [entry.id for entry in entries])
+    retractions = await store.facts.retractions(person) if entries else []
     recalled: list[Recalled] = []
-    # Their own words come first. A reply may only be repeating something since corrected.
     for entry in sorted(entries, key=lambda entry: entry.role != "user"):
-        usable = entry.id not in retired and (entry.role == "user" or not retired)
+        # A reply may be repeating something that has since been corrected.
+        stale = entry.role == "assistant" and retracted(
+            retractions, entry.content[:_READ_OF_A_MESSAGE], entry.time
+        )
+        usable = entry.id not in retired and not stale
         if (
             usable
             and len(recalled) < RECALLED_IN_A_PROMPT

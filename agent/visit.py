@@ -51,11 +51,11 @@ class Visit:
         request, person, kept = self.request, self.person, self.store.conversations
         if not person or not (request.key or request.retried):
             return None
-        for receipt in await kept.receipts(person):
-            same = receipt.request == _fingerprint(request)
-            if not (receipt.key == digest(request.key) if request.key else same):
-                continue
-            if not same:
+        fingerprint, key = _fingerprint(request), request.key and digest(request.key)
+        receipts = await kept.receipts(person)
+        matching = (r for r in receipts if (r.key == key if key else r.request == fingerprint))
+        if receipt := next(matching, None):
+            if receipt.request != fingerprint:
                 raise BadRequest("This idempotency key was used for a different request.")
             # Without a key, an older turn may just be the same words, said before.
             turns = await kept.turns(person, receipt.conversation, last=0 if request.key else 1)
@@ -80,9 +80,8 @@ class Visit:
             return
         if self.person and self.past.conversation:
             await self.place.write(await self._changes(self.person, done, lesson))
-        elif "teasing" in lesson.choices.model_fields_set:
-            teasing = Choices(teasing=lesson.choices.teasing)
-            await self.place.write(profile.changes(request.person, teasing))
+        elif choices := profile.changes(request.person, lesson.choices):
+            await self.place.write(choices)
 
     async def _changes(self, person: Person, done: Done, lesson: Lesson) -> list[Command]:
         store, request, past = self.store, self.request, self.past
@@ -143,6 +142,15 @@ async def visiting(store: Store, request: Request) -> AsyncIterator[Visit]:
             earlier = known.model_copy(update={"rapport": why.rapport}) if why else known
             visit = replace(visit, profile=earlier, turn_id=past.replacing.id)
         yield visit
+
+
+async def turned_away(store: Store, request: Request) -> None:
+    """The same words as last time were refused, so their retry must not get the last answer."""
+    if (person := request.person) and not (request.key or request.retried):
+        last = await store.conversations.receipts(person, most=1)
+        if last and last[0].turn and last[0].request == _fingerprint(request):
+            void = last[0].model_copy(update={"key": "", "turn": ""})
+            await store.database.write(store.conversations.receipt_additions(person, void))
 
 
 def _fingerprint(request: Request) -> str:

@@ -43,6 +43,9 @@ class Backlog:
         found = await self.database.run("ZRANGE", self.key(person), 0, 0)
         return found[0].decode() if found else None
 
+    async def send_to_the_back(self, person: Person, message: str) -> None:
+        await self.database.run("ZADD", self.key(person), "XX", time.time(), message)
+
     async def finish(self, person: Person, message: str, results: Sequence[Command]) -> None:
         """The results are dropped if the message was erased meanwhile."""
         await self.database.write(results, only_if=self.removals(person, [message]))

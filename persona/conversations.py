@@ -148,9 +148,9 @@ class Conversations:
         mark = Mark(verdict=verdict).model_dump_json()
         await self.database.run(*_expiring(_mark(None, message, reply), mark, ANONYMOUS_MARKS_LAST))
 
-    async def receipts(self, person: Person) -> list[Receipt]:
+    async def receipts(self, person: Person, *, most: int = 0) -> list[Receipt]:
         """Newest first."""
-        stored = await self.database.run("LRANGE", _receipts(person), 0, -1)
+        stored = await self.database.run("LRANGE", _receipts(person), 0, most - 1)
         return [parse(Receipt, receipt) for receipt in stored]
 
     def receipt_additions(self, person: Person, receipt: Receipt) -> list[Command]:

@@ -1,5 +1,6 @@
 """A person's state after each of their turns: a Redis stream, trimmed to a retention period."""
 
+import asyncio
 import time
 from dataclasses import dataclass
 from datetime import timedelta
@@ -37,15 +38,23 @@ class Moods:
         ]
 
     async def between(
-        self, person: Person, start: float | None = None, end: float | None = None
+        self,
+        person: Person,
+        start: float | None = None,
+        end: float | None = None,
+        *,
+        latest: int = 0,
     ) -> list[Moment]:
         """Oldest first. The times are seconds since 1970, and both are included."""
         start = max(start or 0, time.time() - self.retention.total_seconds())
         # An entry's id is Redis's time of writing, a moment after the entry's own.
         first = _milliseconds(start - 60)
         last = "+" if end is None else _milliseconds(end + 60)
-        entries = await self.database.run("XRANGE", self.key(person), first, last)
-        moments = (parse(Moment, fields[b"state"]) for _, fields in entries)
+        most = ("COUNT", latest) if latest else ()
+        entries = await self.database.run("XREVRANGE", self.key(person), last, first, *most)
+        moments = await asyncio.to_thread(
+            lambda: [parse(Moment, fields[b"state"]) for _, fields in reversed(entries)]
+        )
         return [m for m in moments if start <= m.time and (end is None or m.time <= end)]
 
 

@@ -10,7 +10,9 @@ from dataclasses import dataclass
 from agent import Agent
 from agent.exchange import Event, Request
 from agent.relay import RelayEvent, Verbatim, relay
+from agent.visit import turned_away
 from persona import Person, rate
+from persona.errors import Busy
 from server.errors import ApiError
 from server.metrics import measured
 
@@ -91,12 +93,16 @@ class Admission:
 
     async def _turn(self, request: Request, sender: str) -> AsyncGenerator[Event]:
         # A person's turns wait in a bounded line of their own, and only one is with the model.
-        async with (
-            self._admitted(request.person, sender, place=request.person),
-            aclosing(self._agent.turn(request)) as events,
-        ):
-            async for event in events:
-                yield event
+        try:
+            async with (
+                self._admitted(request.person, sender, place=request.person),
+                aclosing(self._agent.turn(request)) as events,
+            ):
+                async for event in events:
+                    yield event
+        except (ApiError, Busy):
+            await turned_away(self._agent.store, request)
+            raise
 
     @asynccontextmanager
     async def _admitted(

@@ -7,6 +7,8 @@ from typing import Any, Literal
 from agent.exchange import Message, Request
 from agent.relay import Verbatim
 from persona import Person
+from persona.audience import PRIVATE
+from persona.person import digest
 from server import access
 from server.bodies import MAX_ID_CHARACTERS
 from server.chat_body import ChatBody, ChatMessage, Options, unsupported
@@ -64,7 +66,8 @@ class ChatRequest:
         if not dialogue or dialogue[-1].role != "user" or not dialogue[-1].text.strip():
             problem = "The messages must end with one from the user that is not blank."
             raise ApiError(400, problem, code="invalid_value", param="messages")
-        several = len({m.name for m in dialogue if m.role == "user"}) > 1
+        names = {m.name or "" for m in dialogue if m.role == "user"}
+        several = len(names) > 1
         history = tuple(
             Message("user" if m.role == "user" else "assistant", m.text, (m.name or "") * several)
             for m in dialogue[:-1]
@@ -89,6 +92,7 @@ class ChatRequest:
             max_tokens=body.max_completion_tokens or body.max_tokens,
             stops=tuple(self.stops),
             speaker=(dialogue[-1].name or "") * several,
+            audience=f"group:{digest(*sorted(names))}" if several else PRIVATE,
             regenerate=self._regenerates(options),
             key=self._header("idempotency-key"),
             retried=self.headers.get("x-stainless-retry-count", "").lstrip("0").isdecimal(),

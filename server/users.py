@@ -172,7 +172,7 @@ def _fact_routes(store: Store) -> APIRouter:
 
     @router.patch("/{fact}", openapi_extra=takes(Correction))
     async def correct_fact(person: User, fact: Segment, request: Request) -> Fact:
-        """Give it a new value. The message that it came from is no longer used in replies."""
+        """Give it a new value. No other conversation will recall the message that it came from."""
         body = await bodies.read(request, Correction)
         if not (corrected := await store.facts.correct(person, fact, body.value)):
             raise _missing("fact")
@@ -180,7 +180,7 @@ def _fact_routes(store: Store) -> APIRouter:
 
     @router.delete("/{fact}")
     async def delete_fact(person: User, fact: Segment) -> Deleted:
-        """The message that it came from is no longer used in replies."""
+        """No other conversation will recall the message that it came from."""
         if not await store.facts.forget(person, fact):
             raise _missing("fact")
         return Deleted(id=fact)

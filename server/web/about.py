@@ -34,7 +34,7 @@ def routes(store: Store, door: Door, options: WebOptions) -> APIRouter:
     async def me(person: Person = visitor) -> Me:
         # Asked first, so that a fact which arrives meanwhile is either listed or still awaited.
         learning = await store.backlog.oldest(person) is not None
-        moments = (await store.moods.between(person))[-MOMENTS_CHARTED:]
+        moments = await store.moods.between(person, latest=MOMENTS_CHARTED)
         return Me(**dict(await dossier.about(store, person)), moments=moments, learning=learning)
 
     @router.patch("/choices")

@@ -10,6 +10,7 @@ import pytest
 
 from agent.errors import BadRequest
 from agent.exchange import Message, Text
+from agent.visit import turned_away
 from persona import Choices, dossier
 from persona.audience import PUBLIC
 from persona.errors import Withdrawn
@@ -149,6 +150,69 @@ async def test_what_one_audience_was_told_reaches_no_other(tell, shown, told_to,
     assert ("Biscuit" in await shown("What is my beagle's name?", audience=asked_by)) == heard
 
 
+@pytest.mark.parametrize("audiences", [("", "C1"), (PUBLIC, ""), ("C1", PUBLIC)])
+async def test_a_fact_told_twice_is_known_to_both_audiences(tell, shown, audiences):
+    for audience in audiences:
+        await tell(DOG, {"dog's name": "Biscuit"}, audience=audience)
+    for audience in audiences:
+        assert "dog's name: Biscuit" in await shown(audience=audience)
+
+
+@pytest.mark.parametrize("edit", ["forget", "correct", "state"])
+async def test_a_message_that_waited_does_not_undo_an_edit(
+    talk, tell, scripted, script, store, edit
+):
+    await tell(DOG, {"dog's name": "Biscuit"})
+    scripted.responder = lambda r: Failure(401) if asks_for(r, "facts") else script(r)
+    await tell(DOG, {})
+    (fact,) = await store.facts.of(talk.person)
+    arguments = {
+        "forget": [fact.id],
+        "correct": [fact.id, "Waffle"],
+        "state": [fact.topic, "Waffle"],
+    }
+    await getattr(store.facts, edit)(talk.person, *arguments[edit])
+    scripted.responder, script.facts = script, {"dog's name": "Biscuit"}
+    assert await talk.agent.learner.take_up(talk.person)
+    assert await held(talk) == ([] if edit == "forget" else ["dog's name: Waffle"])
+
+
+async def test_a_message_that_the_model_refuses_holds_up_no_other(
+    talk, tell, scripted, script, store
+):
+    scripted.responder = lambda r: (
+        Failure(403) if asks_for(r, "facts") and DOG in r.prompt else script(r)
+    )
+    await tell(DOG, {})
+    await tell("I live in Leeds with my partner.", {})
+    script.facts = {"home": "Leeds"}
+    await talk.agent.learner.take_up(talk.person)
+    assert await held(talk) == ["home: Leeds"]
+    await store.erase(talk.person)
+
+
+async def test_a_removed_fact_does_not_return_through_a_reply(talk, tell, script, store, shown):
+    await tell("I live in Leeds with my partner.", {"home": "Leeds"})
+    script.drafts = ["In Leeds, the covered market sells the best vegetables."] * 2
+    await talk.say("Where should I shop?")
+    assert "covered market" in await shown("Which market sells the best vegetables?")
+    await store.facts.forget(talk.person, (await store.facts.of(talk.person))[0].id)
+    assert "Leeds" not in await shown("Which market sells the best vegetables?")
+
+
+async def test_the_retry_of_a_refused_repeat_is_a_new_turn(talk, store):
+    await talk.say("Go on.")
+    await turned_away(store, talk.request("Go on."))
+    await talk.say("Go on.", retried=True)
+    assert len(await talk.stored()) == 2
+
+
+async def test_regenerating_after_a_greeting_replaces_the_turn(talk):
+    for _ in range(2):
+        await talk.say("Hello!", history=(Message("assistant", "Welcome."),))
+    assert len(await talk.stored()) == 1
+
+
 async def test_an_earlier_message_is_recalled_only_when_it_bears_on_this_one(talk, store, shown):
     said = "The boiler engineer is coming on Thursday to replace the pump."
     await store.import_messages(talk.person, [Imported(role="user", content=said)])
@@ -236,7 +300,7 @@ async def test_with_memory_off_nothing_is_kept_or_used(talk, tell, store, shown)
     await tell(DOG, {"dog's name": "Biscuit"})
     await store.choose(talk.person, Choices(memory=False))
     before = await dossier.export(store, talk.person)
-    done = await tell("I live in Leeds. Be blunt with me.", {"home": "Leeds"})
+    done = await tell("I live in Leeds.", {"home": "Leeds"})
     assert (done.explanation.turn, done.explanation.conversation) == (None, None)
     assert "Biscuit" not in await shown(conversation="c")
     after = await dossier.export(store, talk.person)
@@ -251,6 +315,11 @@ async def test_no_more_teasing_lasts_where_nothing_else_is_kept(talk, store):
     await talk.say("Please stop teasing me.", **options)
     assert not (await talk.say("Hello!", **options)).explanation.listener.may_tease
     assert await store.archive.count(talk.person) == 0
+
+
+async def test_a_preference_lasts_where_nothing_else_is_kept(talk):
+    await talk.say("Please keep your replies short.", remember=False)
+    assert (await talk.say("Hello!", remember=False)).explanation.memory.length == "short"
 
 
 async def test_nobody_is_teased_on_request_in_company(talk):

@@ -111,3 +111,13 @@ def test_a_reply_ends_at_a_stop(client):
     assert complete(client, ASK, stop=" What is").choices[0].message.content == before
     chunks = complete(client, ASK, stop=["never", " What is"], stream=True)
     assert "".join(chunk.choices[0].delta.content or "" for chunk in chunks) == before
+
+
+def test_a_chat_of_several_people_is_told_nothing_private(client, http, user):
+    http.post(path(user, "facts"), json={"topic": "birthday", "value": "in May"}).raise_for_status()
+    group = [{**said("Hello!"), "name": "Bo"}, {**said("When is my birthday?"), "name": "Al"}]
+    facts = [
+        complete(client, messages, user=user).model_extra["tactful"]["memory"]["facts"]
+        for messages in (group[1:], group)
+    ]
+    assert facts == [["birthday: in May"], []]
