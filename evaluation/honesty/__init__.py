@@ -1,0 +1,1 @@
+"""The honest-and-kind benchmark: Tactful against prompts, on cases whose truth is known."""
