@@ -1,6 +1,5 @@
 """Slack's messages and slash commands, as the bot takes them."""
 
-from collections import deque
 from collections.abc import Collection, Mapping
 from typing import Any
 
@@ -104,16 +103,10 @@ class SlackMessage(_Member):
     async def earlier(self, most: int) -> list[Said]:
         if not self._parent:
             return []
-        opening: list[Payload] = []
-        latest: deque[Payload] = deque(maxlen=most - 1)
-        pages = await self._client.conversations_replies(
-            channel=self.channel.id, ts=self._parent, latest=self.id, limit=500
-        )
-        async for page in pages:
-            for message in page["messages"]:
-                if message["ts"] < self.id and (by_a_person(message) or self._is_ours(message)):
-                    (opening if message["ts"] == self._parent else latest).append(message)
-        return [await self._said(message) for message in (*opening[:1], *latest)]
+        thread = await self._workspace.thread(self.channel.id, self._parent, before=self.id)
+        found = [each for each in thread if by_a_person(each) or self._is_ours(each)]
+        del found[1 : max(len(found) - most + 1, 1)]  # The opening says what the thread is about.
+        return [await self._said(each) for each in found]
 
     async def show_work(self) -> None:
         await self._workspace.mark(self.channel.id, self.id, _WORKING)

@@ -62,6 +62,7 @@ class Workspace:
         self.name = name
         self.bot_user = bot_user
         self._posting: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._reading = asyncio.Lock()
         self._reacting = asyncio.Lock()
         self._lookups: dict[str, Any] = {}
         self._lookups_end = 0.0
@@ -86,6 +87,16 @@ class Workspace:
                     raise
                 posted = await self.client.chat_postMessage(**message)
         return str(posted["ts"])
+
+    async def thread(self, channel: str, parent: str, *, before: str) -> list[dict[str, Any]]:
+        """One at a time, so that under Slack's rate limit no thread is always the one refused."""
+        async with self._reading:
+            pages = await self.client.conversations_replies(
+                channel=channel, ts=parent, latest=before, limit=500
+            )
+            return [
+                each async for page in pages for each in page["messages"] if each["ts"] < before
+            ]
 
     async def mark(self, channel: str, message: str, emoji: str) -> None:
         """A reaction, until cancelled. If its call is still waiting by then, it is never made."""

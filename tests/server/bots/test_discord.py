@@ -5,7 +5,7 @@ import pytest
 from persona.audience import PRIVATE, PUBLIC
 from server.bots.discord.connection import Credentials, sign_in
 from server.bots.incoming import SetupError
-from tests.support.discord_stand_in import CATEGORY, PRIVATE_THREAD, SECRET_THREAD, THREAD
+from tests.support.discord_gateway import CATEGORY, PRIVATE_THREAD, SECRET_THREAD, THREAD
 from tests.support.scripted_turn import CHAT
 
 HELLO = "Good morning to you."

@@ -53,6 +53,7 @@ async def test_why_is_for_the_one_who_was_answered_and_stays_where_it_was_made(b
 async def test_what_was_said_in_private_stays_there(bot, chat, script):
     for where in ("general", "dm"):
         await bot.command("alice", "remember", where)
+    script.relation = "adds"
     told = {"dm": ("birthday", "3 May"), "secret": ("dog", "Rex"), "general": ("city", "Oslo")}
     for where, (topic, value) in told.items():
         script.facts = {topic: value}

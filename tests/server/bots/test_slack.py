@@ -1,5 +1,7 @@
 """What only Slack has."""
 
+import re
+
 import pytest
 
 from persona.audience import PRIVATE, PUBLIC
@@ -30,6 +32,14 @@ async def test_it_reads_the_thread_that_it_is_called_into(bot, chat):
         ("user", f"Alice: Is 1 < 2? A proof (https://example.org)\n\n{others}"),
         ("assistant", CHAT),
     ]
+
+
+async def test_of_a_long_thread_it_reads_the_opening_and_the_end(bot, chat):
+    opening = await chat.say("alice", "Item 0.", mention=False)
+    for number in range(1, 50):
+        await chat.say("bob", f"Item {number}.", under=opening, mention=False)
+    await bot.ask("carol", HELLO, under=opening)
+    assert re.findall(r"Item (\d+)", bot.draft.prompt) == [str(n) for n in (0, *range(11, 50))]
 
 
 async def test_only_an_open_channel_of_this_workspace_is_public(bot, chat, store):
