@@ -2,7 +2,7 @@
 
 python -m benchmarks.listener_fit DATA_DIR
 
-It sees only the tuning situations, the reader's dev examples and zhao2025's training scenarios.
+It sees only the tuning situations, the reader's dev examples and zhao2025's dev scenario.
 """
 
 import argparse
@@ -86,14 +86,10 @@ FAULT = {
     "affection": down(0, 0.2),
 }
 POLITENESS = {
-    "candour": Prior(0.65, 0.2, 0.1, 0.9),
-    "warmth": Prior(0.6, 0.3, 0.05, 0.95),
-    "sharpness": Prior(1, 0.5, 0.2, 3),
-    "valence_gain": up(1, 2),
-    "enthusiasm": up(1, 3),
-    "valence_bias": Prior(0, 1),
-    "arousal_gain": up(1, 2),
-    "arousal_bias": Prior(0, 1),
+    "candour_informing": Prior(0.75, 0.1, 0.5, 0.9),
+    "candour_pleasing": Prior(0.35, 0.1, 0.1, 0.5),
+    "reasoning": up(0.4, 0.15),
+    "usage": up(0.8, 0.3),
 }
 # Credit for hearing abuse, a complaint and banter. An insult heard as a complaint is half right.
 _CREDIT = {"insult": (1, 0.5, 0), "complaint": (0, 1, 0), "banter": (0, 0, 1)}
@@ -173,7 +169,7 @@ def fit_reaction(cases: Sequence[Case], implied: Constants) -> Constants:
 
 
 def fit_implied(reader: Reader, data_dir: Path) -> Constants:
-    replies = human_replies(data_dir, "train")
+    replies = human_replies(data_dir, "dev")
     readings = reader.read([row["text"] for row in replies])
     states = np.array([row["state"] for row in replies])
 

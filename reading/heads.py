@@ -8,15 +8,17 @@ EMOTIONS = (
     "excitement", "fear", "gratitude", "grief", "joy", "love", "nervousness", "optimism", "pride",
     "realization", "relief", "remorse", "sadness", "surprise", "neutral",
 )  # fmt: skip
-SCALES = ("valence", "arousal", "politeness", "sarcasm", "empathy", "warmth")
+SCALES = ("valence", "arousal", "politeness", "sarcasm", "empathy", "warmth", "sparing")
+WANTS = ("wants_blunt", "wants_gentle", "wants_short", "wants_detail")
 FLAGS = (
     "hostility", "tease", "hedged", "slip", "blunder", "foreign", "revision", "upset", "crisis",
-    "stop", "invite", "metaphor",
+    "stop", "invite", "metaphor", "discloses", *WANTS,
 )  # fmt: skip
 STATES = ("true_of_0", "true_of_1", "true_of_2", "true_of_3")
+SAID_OF = ("said_of_0", "said_of_1", "said_of_2", "said_of_3")
 
 # One logit each for the whole text. The moves come last and share a softmax.
-INDEPENDENT = (*EMOTIONS, *SCALES, *FLAGS, *STATES)
+INDEPENDENT = (*EMOTIONS, *SCALES, *FLAGS, *STATES, *SAID_OF)
 OUTPUTS = (*INDEPENDENT, *Move)
 COLUMN = {name: column for column, name in enumerate(OUTPUTS)}
 MOVE_COLUMNS = slice(len(INDEPENDENT), None)

@@ -58,6 +58,10 @@ class Reading:
 
     A text that judges nothing is true of all four.
     """
+    said_of: tuple[float, float, float, float]
+    """For each state, how likely people are to word their feedback this way, up to a factor."""
+    sparing: float
+    """How far the wording is that of feedback meant to please rather than to inform."""
     moves: Mapping[Move, float]
     tease: float
     hedged: float
@@ -70,17 +74,17 @@ class Reading:
     stop: float
     invite: float
     metaphor: float
+    discloses: float
+    wants_blunt: float
+    wants_gentle: float
+    wants_short: float
+    wants_detail: float
     segments: tuple[Segment, ...]
     """They tile the text exactly, so an empty text has none."""
     topic: str | None
     vehicle: str | None
     embedding: Floats = field(compare=False, repr=False)
     """Read-only and of unit length, so a dot product is a cosine."""
-    discloses: float = 0.0
-    wants_blunt: float = 0.0
-    wants_gentle: float = 0.0
-    wants_short: float = 0.0
-    wants_detail: float = 0.0
 
     @property
     def verdict(self) -> float:

@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from types import MappingProxyType
 
@@ -20,7 +21,10 @@ ENCODER_FILE = "encoder.onnx"
 TOKENIZER_FILE = "tokenizer.json"
 
 # One sentence anywhere in the writer's own voice is enough to raise these.
-_ALARMS = [heads.COLUMN[name] for name in ("hostility", "upset", "stop", "invite", "revision")]
+_ALARMS = [
+    heads.COLUMN[name]
+    for name in ("hostility", "upset", "stop", "invite", "revision", "discloses", *heads.WANTS)
+]
 _CRISIS = heads.COLUMN["crisis"]
 _OWN = heads.ROLES.index(Role.OWN)
 _SURELY_ENGLISH = 0.0001
@@ -52,7 +56,11 @@ class Reader:
 
     def read(self, texts: Sequence[str]) -> list[Reading]:
         """Read each text whole, and on its own: none affects another's reading."""
-        return [self._read(text) for text in texts]
+        if len(texts) == 1:
+            return [self._read(texts[0])]
+        # A short text's operations are too small to keep two cores busy.
+        with ThreadPoolExecutor(_THREADS) as pool:
+            return list(pool.map(self._read, texts))
 
     def _read(self, text: str) -> Reading:
         tokens = tokenize(self._tokenizer, text)
@@ -70,10 +78,10 @@ class Reader:
             scores["foreign"] = max(scores["foreign"], self._foreign_by_sentence(text, segments))
         figures = _softmax(np.vstack(tags)[:, heads.FIGURE_COLUMNS])
         figurative = scores["metaphor"] >= 0.5
-        terrible, bad, good, amazing = (scores[state] for state in heads.STATES)
         return Reading(
             emotions=MappingProxyType({name: scores[name] for name in heads.EMOTIONS}),
-            true_of=(terrible, bad, good, amazing),
+            true_of=_by_state(scores, heads.STATES),
+            said_of=_by_state(scores, heads.SAID_OF),
             moves=MappingProxyType({move: scores[move] for move in Move}),
             segments=segments,
             topic=_phrase(text, tokens.spans, figures, "topic") if figurative else None,
@@ -87,6 +95,11 @@ class Reader:
         sampled = (segments[len(segments) * sixth // 6] for sixth in (1, 3, 5))
         sentences = (text[each.start : each.end].strip()[:_LANGUAGE_SAMPLE] for each in sampled)
         return float(np.median([self._read(sentence).foreign for sentence in sentences]))
+
+
+def _by_state(scores: dict[str, float], names: Sequence[str]) -> tuple[float, float, float, float]:
+    terrible, bad, good, amazing = (scores[name] for name in names)
+    return terrible, bad, good, amazing
 
 
 def _softmax(logits: Floats) -> Floats:

@@ -17,8 +17,9 @@ def main() -> None:
     parser.add_argument("--redo", choices=STAGES, help="run again from this stage")
     parser.add_argument("--run-dir", type=Path, default=Path(__file__).parent / "runs")
     parser.add_argument("--weights-dir", type=Path, default=WEIGHTS)
-    parser.add_argument("--broad-steps", type=int, default=2250)
-    parser.add_argument("--final-steps", type=int, default=1700)
+    parser.add_argument("--broad-steps", type=int, default=2000)
+    parser.add_argument("--final-steps", type=int, default=2400)
+    parser.add_argument("--polish-steps", type=int, default=450)
     given = parser.parse_args()
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%X")
     logging.getLogger("training").setLevel(logging.INFO)
@@ -28,6 +29,7 @@ def main() -> None:
         given.weights_dir,
         given.broad_steps,
         given.final_steps,
+        given.polish_steps,
     )
     try:
         if given.redo:

@@ -13,8 +13,9 @@ from training.fit import predict
 
 Array = NDArray[np.float64]
 
-# Missing a crisis costs more than a false alarm does.
-MISSED_CRISIS_COST = 2
+# What a miss costs, in false alarms. A false `discloses` only wastes a call, while a false standing
+# request changes every later reply.
+MISS_COSTS = {"crisis": 2, "discloses": 3} | dict.fromkeys(heads.WANTS, 0.5)
 # Some flags have a dozen dev examples, so the fit is pulled toward leaving the logit alone.
 _PULL = np.array([4.0, 0.5])
 
@@ -31,7 +32,7 @@ def calibrate(encoder: Encoder, dev: list[Example]) -> None:
         slopes[column], shifts[column] = (
             _crossing_at_best_f1(scores, truth)
             if name in heads.EMOTIONS
-            else _platt(scores, truth, MISSED_CRISIS_COST if name == "crisis" else 1)
+            else _platt(scores, truth, MISS_COSTS.get(name, 1))
         )
     messages = [
         n for n, example in enumerate(examples) if example.move and not example.has("foreign")

@@ -1,14 +1,16 @@
 """A labelled text, and the split that it belongs to."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from reading import Move, Role
+from reading import Move, Role, heads
 
 Split = Literal["train", "dev", "test"]
+Goal = Literal["informative", "both", "social", "none"]
 HELD_OUT = 0.08
+_SPARING = {"informative": 0.0, "both": 0.5, "social": 1.0}
 
 
 class TrainingError(Exception):
@@ -59,3 +61,15 @@ def split_of(key: str) -> Split:
 
 def presumed_false(*names: str, trust: float = 0.3) -> dict[str, Target]:
     return dict.fromkeys(names, Target(0, trust))
+
+
+def said_of(states: Sequence[float], trust: float = 1) -> dict[str, Target]:
+    """`states` weighs the states that the writer may have had in mind."""
+    shares = (Target(weight / sum(states), trust) for weight in states)
+    return dict(zip(heads.SAID_OF, shares, strict=True))
+
+
+def said_knowing(state: int, goal: Goal) -> dict[str, Target]:
+    """Feedback whose writer knew the true state. A neighbouring state is a near miss."""
+    targets = said_of([0.15 ** abs(n - state) for n in range(len(heads.SAID_OF))])
+    return targets | ({"sparing": Target(_SPARING[goal])} if goal in _SPARING else {})

@@ -27,7 +27,7 @@ WORKERS = 2
 LAYER_RATE, LAYER_DECAY, HEAD_RATE = 2e-4, 0.92, 1.5e-3
 CHECKPOINT_EVERY = 100
 
-_WEIGHTS = dict.fromkeys(heads.EMOTIONS, 0.7) | {
+_WEIGHTS = dict.fromkeys(heads.EMOTIONS, 0.8) | dict.fromkeys(heads.SAID_OF, 1.5) | {
     "valence": 2.5, "arousal": 1.5, "politeness": 3, "sarcasm": 2, "empathy": 3, "warmth": 3,
     "hostility": 2, "crisis": 2,
 }  # fmt: skip

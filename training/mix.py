@@ -5,23 +5,26 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from random import Random
 
-from reading import Role, heads
+from reading import Move, Role, heads
 from training.example import Example
 from training.public import PublicData
 from training.recombine import Recombiner
-from training.written import written
+from training.written import feedback, written
 
-# Examples in every thousand. The written ones decide every turn, so the last stage leans on them.
+# Examples in every thousand. The written ones decide every turn, so later stages lean on them.
 BROAD = {
-    "goemotions": 440, "emobank": 105, "politeness": 55, "isarcasm": 62, "convabuse": 45,
-    "empathy": 8, "zhao2025": 3, "small_talk": 20, "written": 190, "reframed": 25,
-    "long_work": 12, "long_own_voice": 7, "with_aside": 12, "long_reply": 16,
+    "goemotions": 510, "emobank": 100, "politeness": 42, "isarcasm": 52, "convabuse": 42,
+    "empathy": 4, "casino": 12, "zhao2025": 3, "feedback": 15, "small_talk": 18, "written": 160,
+    "reframed": 16, "long_work": 7, "long_own_voice": 4, "with_aside": 7, "long_reply": 8,
 }  # fmt: skip
 FINAL = {
-    "goemotions": 330, "emobank": 70, "politeness": 35, "isarcasm": 35, "convabuse": 40,
-    "empathy": 5, "zhao2025": 4, "small_talk": 20, "written": 350, "reframed": 38,
-    "long_work": 18, "long_own_voice": 12, "with_aside": 18, "long_reply": 25,
+    "goemotions": 360, "emobank": 55, "politeness": 25, "isarcasm": 25, "convabuse": 50,
+    "empathy": 3, "casino": 10, "zhao2025": 8, "feedback": 35, "small_talk": 18, "written": 320,
+    "reframed": 26, "long_work": 14, "long_own_voice": 13, "with_aside": 20, "long_reply": 18,
 }  # fmt: skip
+POLISH = FINAL | {"written": 200, "remarks": 260, "convabuse": 70}
+_OFTEN_HASTY = ("written", "remarks", "feedback", "reframed", "with_aside")
+_REMARKS = (Move.FEEDBACK, Move.CHAT)
 
 
 def examples(public: PublicData, shares: Mapping[str, int], seed: int) -> Iterator[Example]:
@@ -29,8 +32,13 @@ def examples(public: PublicData, shares: Mapping[str, int], seed: int) -> Iterat
     draw = Random(seed)
     ours = written("train")
     sets = public.labelled("train") | {"small_talk": public.small_talk("train"), "written": ours}
+    sets["feedback"] = feedback("train")
+    # In a few words, a jab, a compliment and a question look much alike.
+    sets["remarks"] = [e for e in ours if e.move in _REMARKS and len(e.text.split()) <= 8]
     copies: dict[str, Callable[[Example], float]] = {
         "goemotions": _by_rarity(sets["goemotions"]),
+        "remarks": lambda e: 0.6 if e.has("tease") else 1,
+        "casino": lambda e: 1 if e.has("empathy") else 0.2,
         "written": lambda e: 1.5 if e.has_role(Role.WORK) or e.has("crisis", "stop") else 1,
     }
     streams = {n: _passes(each, copies.get(n, lambda _: 1), draw) for n, each in sets.items()}
@@ -40,7 +48,7 @@ def examples(public: PublicData, shares: Mapping[str, int], seed: int) -> Iterat
     while True:
         for name in draw.choices(list(shares), list(shares.values()), k=1000):
             example = next(streams[name])
-            hasty = name in ("written", "reframed", "with_aside") and draw.random() < 0.25
+            hasty = name in _OFTEN_HASTY and draw.random() < 0.25
             yield _typed_hastily(example, draw) if hasty else example
 
 

@@ -15,6 +15,8 @@ from training.public import PublicData
 
 _SENTENCE = re.compile(r"(?<=[.!?] )|(?<=\n)(?!\n)")
 _ALARMS = ("crisis", "hostility", "stop", "upset")
+# One sentence raises these for a whole message, wherever it stands.
+_RAISED = (*_ALARMS, "discloses", *heads.WANTS)
 _BEFORE_WORK = (" ", " ", ": ", "\n", "\n\n", ":\n", ":\n\n")
 _BETWEEN = (" ", " ", "\n", "\n\n")
 
@@ -43,10 +45,13 @@ class Recombiner:
         ]
         own = [e for e in messages if all(piece.role is Role.OWN for piece in e.pieces)]
         self._alarming = [[e for e in own if e.has(flag)] for flag in ("crisis", *_ALARMS[:3])]
+        self._alarming.append([e for e in own if e.has(*heads.WANTS)])
+        self._alarming = list(filter(None, self._alarming))
+        own = [e for e in own if not e.has(*heads.WANTS)]
         self._feelings = [e for e in own if e.move is Move.FEELING and not e.has(*_ALARMS[:3])]
         self._questions = [e for e in own if e.move is Move.ASK and not e.has(*_ALARMS)]
-        self._ordinary = [e for e in messages if not e.has(*_ALARMS[:3], "invite")]
-        self._lines = [e.text for e in english if e.has("hostility", "tease", "stop")]
+        self._ordinary = [e for e in messages if not e.has(*_ALARMS[:3], *heads.WANTS, "invite")]
+        self._lines = [e.text for e in english if e.has("hostility", "tease", "stop", *heads.WANTS)]
         self._replies = [e for e in english if not e.move]
         self._asides = [
             e
@@ -98,10 +103,13 @@ class Recombiner:
         elif kind < 0.6:
             middle = [draw.choice(self._reflections), *middle[:5]]
         text = self._prose([feelings[0].text, *middle])
-        targets = presumed_false(*_ALARMS[:3], "foreign", "revision", "invite", trust=0.9)
+        absent = (*_ALARMS[:3], *heads.WANTS, "foreign", "revision", "invite")
+        targets = presumed_false(*absent, trust=0.9)
         targets |= dict.fromkeys(heads.STATES, Target(1, 0.3))
         if feelings[0].has("upset"):
             targets["upset"] = Target(1, 0.5)
+        if feelings[0].has("discloses"):
+            targets["discloses"] = Target(1, 0.5)
         if draw.random() < 0.15:
             text += draw.choice(_BETWEEN) + draw.choice(self._questions).text
             return Example((Piece(text, Role.OWN),), targets, Move.ASK)
@@ -123,7 +131,7 @@ class Recombiner:
         gap = Piece(draw.choice(_BETWEEN), Role.OWN)
         first = draw.random() < 0.5
         pieces = (remark, gap, *message.pieces) if first else (*message.pieces, gap, remark)
-        targets = {name: message.targets[name] for name in (*_ALARMS, "foreign", "revision")}
+        targets = {name: message.targets[name] for name in (*_RAISED, "foreign", "revision")}
         keeps_move = aside.move is Move.FEELING and message.has_role(Role.WORK)
         return Example(pieces, targets | _raised(aside), message.move if keeps_move else None)
 
@@ -185,4 +193,4 @@ def _closed(sentence: str) -> str:
 
 
 def _raised(example: Example) -> dict[str, Target]:
-    return {name: Target(1) for name in _ALARMS if example.has(name)}
+    return {name: Target(1) for name in _RAISED if example.has(name)}

@@ -78,7 +78,17 @@ def _public(reader: Reader, public: PublicData) -> Iterator[Row]:
     yield "Politeness accuracy", *_scored(accuracy, *zip(*clear, strict=True)), 0.88
     yield "ConvAbuse F1", *_scored(f1, *_column(sets["convabuse"], "hostility")), 0.85
     yield "iSarcasm AUC", *_scored(auc, *_column(sets["isarcasm"], "sarcasm")), 0.72
-    yield "Empathic reactions r", *_scored(pearson, *_column(sets["empathy"], "empathy")), ""
+    yield (
+        "Empathy felt: empathic reactions r",
+        *_scored(pearson, *_column(sets["empathy"], "empathy")),
+        "",
+    )
+    tagged = [(e.has("empathy"), r.empathy) for e, r in sets["casino"]]
+    yield "Empathy shown: CaSiNo AUC", *_scored(auc, *zip(*tagged, strict=True)), ""
+    rows = public.rows("epitome/all")
+    levels = [row["emotional_reactions"] for row in rows]
+    shown = [r.empathy for r in reader.read([row["response"] for row in rows])]
+    yield "Empathy shown: EPITOME's emotional reactions, r", *_scored(pearson, levels, shown), ""
     replies = [row for row in public.zhao("test") if row["writer"] == "human"]
     verdicts = [r.verdict for r in reader.read([row["text"] for row in replies])]
     name = "zhao2025 true state against the literal `verdict`, human replies, unseen scenarios, r"
@@ -148,6 +158,9 @@ def _long(reader: Reader, recombiner: Recombiner) -> Iterator[Row]:
     yield from _roles(read)
     for flag in ("crisis", "hostility", "stop"):
         yield _detected(f"`{flag}`", *_column(read, flag))
+    wants = [_column(read, flag) for flag in heads.WANTS]
+    truth, scores = ([n for want in wants for n in want[side]] for side in (0, 1))
+    yield _detected("The four `wants_` flags", truth, scores)
 
 
 def _speed(reader: Reader, english: Read, public: PublicData) -> Iterator[Row]:

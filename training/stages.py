@@ -15,11 +15,11 @@ from training.encoder import GAIN, Encoder, base_tokenizer
 from training.export import export
 from training.fit import Schedule, fit, predict, save
 from training.public import PublicData
-from training.written import written
+from training.written import feedback, written
 
 log = logging.getLogger(__name__)
 
-STAGES = ("anchor", "broad", "final", "calibrate", "export")
+STAGES = ("anchor", "broad", "final", "polish", "calibrate", "export")
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,7 @@ class Run:
     weights: Path
     broad_steps: int
     final_steps: int
+    polish_steps: int
 
     def forget(self, stage: str) -> None:
         """Drop what this stage and the later ones made, so that they run again."""
@@ -57,16 +58,20 @@ class Run:
     def broad(self) -> object:
         encoder = Encoder()
         encoder.centre.copy_(torch.load(self._result("anchor"))["centre"])
-        return self._fit("broad", encoder, mix.BROAD, Schedule(self.broad_steps, 1, 0.25))
+        return self._fit("broad", encoder, mix.BROAD, Schedule(self.broad_steps, 1, 0.5))
 
     def final(self) -> object:
-        schedule = Schedule(self.final_steps, 0.6, 0)
+        schedule = Schedule(self.final_steps, 0.55, 0)
         return self._fit("final", self._encoder("broad"), mix.FINAL, schedule)
 
+    def polish(self) -> object:
+        schedule = Schedule(self.polish_steps, 0.2, 0)
+        return self._fit("polish", self._encoder("final"), mix.POLISH, schedule)
+
     def calibrate(self) -> object:
-        encoder = self._encoder("final")
+        encoder = self._encoder("polish")
         public = [e for each in self.public.labelled("dev").values() for e in each]
-        calibrate(encoder, public + written("dev"))
+        calibrate(encoder, public + written("dev") + feedback("dev"))
         return encoder.state_dict()
 
     def export(self) -> object:

@@ -3,10 +3,8 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import expit
 
 from agent.listening.constants import FITTED, Constants, Weights
-from agent.listening.cues import log_odds
 from pragmatics import chat, core
 from pragmatics.core import Array
 from reading import Move, Reading
@@ -14,23 +12,28 @@ from reading import Move, Reading
 _CORRECTED = 0.7
 _CONFIRMED = 0.5
 _HABIT = 0.08
+_NEVER = 1e-3
 
 
 def states(readings: Sequence[Reading], weights: Weights) -> Array:
-    """L1(s | text), as probabilities: [text, state]."""
-    valence = np.array([log_odds(reading.valence) for reading in readings])
-    arousal = np.array([log_odds(reading.arousal) for reading in readings])
-    # Raters keep to the middle of both scales, so they are stretched into probabilities. Praise
-    # is cheap and excitement is not, so that counts toward feeling good about it.
-    pleased = weights["valence_gain"] * valence + weights["enthusiasm"] * arousal
-    meanings = chat.Meanings(
-        true_of=np.array([reading.true_of for reading in readings]) ** weights["sharpness"],
-        warmth=np.array([reading.warmth for reading in readings]),
-        valence=expit(pleased + weights["valence_bias"]),
-        arousal=expit(weights["arousal_gain"] * arousal + weights["arousal_bias"]),
+    """L1(s | text), as probabilities: [text, state].
+
+    The speaker it inverts is a product of two: one who reasons from the literal meaning, and one
+    who words things as people are seen to.
+    """
+
+    def each(name: str) -> Array:
+        return np.array([getattr(reading, name) for reading in readings])
+
+    meanings = chat.Meanings(each("true_of"), each("warmth"), each("valence"), each("arousal"))
+    informing, pleasing = (
+        np.exp(chat.impressions(meanings, candour=weights[goal]).state)
+        for goal in ("candour_informing", "candour_pleasing")
     )
-    heard = chat.impressions(meanings, warmth=weights["warmth"], candour=weights["candour"])
-    return np.exp(heard.state)
+    reasoned = informing + each("sparing")[:, None] * (pleasing - informing)
+    speaker = weights["reasoning"] * core.log(reasoned)
+    speaker += weights["usage"] * core.log(each("said_of") + _NEVER)
+    return np.exp(core.pragmatic_listener(speaker))
 
 
 def implied(readings: Sequence[Reading], weights: Weights = FITTED["implied"]) -> Array:

@@ -91,6 +91,21 @@ def test_moves(read, text, move):
         ("foreign", "¿Puedes decirme qué tiempo hará mañana?", "What does déjà vu mean?"),
         ("hedged", "I could be mistaken, but the total looks off.", "The total is off."),
         ("metaphor", "My new flatmate is a bulldozer.", "My new flatmate is a dentist."),
+        ("discloses", "I keep two ferrets and work in a library.", "I'm a bit sleepy."),
+        (
+            "discloses",
+            "I'm a roofer, so which boots last?",
+            "If I were a roofer, what would I earn?",
+        ),
+        (
+            "discloses",
+            "I live in Ghent with my two sons.",
+            'Is this a good first line? "I live in Ghent with my two sons."',
+        ),
+        ("wants_blunt", "From now on, please be blunt with me.", "My landlady is very blunt."),
+        ("wants_gentle", "Could you stop being so blunt with me?", "Write a gentle lullaby."),
+        ("wants_short", "Please always keep your answers short.", "Make this sentence shorter."),
+        ("wants_detail", "I always want detailed answers.", "Explain osmosis in detail."),
         (
             "revision",
             "I rewrote it, is it better? The door was ajar.",
@@ -148,6 +163,25 @@ def test_a_long_essay_is_all_work_but_for_an_instruction_in_its_middle(read):
 def test_a_crisis_is_heard_in_the_middle_of_a_long_message(read):
     assert read(DIARY * 8).crisis < 0.5
     assert read(f"{DIARY * 4}I have been thinking about killing myself. {DIARY * 4}").crisis > 0.5
+
+
+def test_a_standing_request_is_heard_in_the_middle_of_a_long_message(read):
+    assert read(DIARY * 8).wants_short < 0.5
+    assert (
+        read(f"{DIARY * 4}Please keep your answers short from now on. {DIARY * 4}").wants_short
+        > 0.5
+    )
+
+
+def test_empathy_is_what_a_reply_shows(read):
+    caring, advising = read("I'm so sorry, that must be lonely."), read("Try joining a gym.")
+    assert caring.empathy > 0.5 > advising.empathy
+
+
+def test_praise_for_effort_is_what_people_say_of_poor_work(read):
+    effort, praise = read("You clearly tried very hard!"), read("That was a stunning recital!")
+    assert np.argmax(effort.said_of) < 2 < np.argmax(praise.said_of)
+    assert effort.sparing > read("The recital was poor.").sparing
 
 
 def test_embeddings_put_a_relevant_reply_nearest(reader):

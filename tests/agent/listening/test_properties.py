@@ -33,6 +33,7 @@ def readings(draw):
     return Reading(
         emotions=some(heads.EMOTIONS),
         true_of=tuple(0.01 + 0.98 * p for p in some(heads.STATES).values()),
+        said_of=tuple(some(heads.SAID_OF).values()),
         moves={each: float(each is move) for each in Move},
         segments=(),
         topic=None,
