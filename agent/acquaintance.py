@@ -8,6 +8,7 @@ from typing import Any
 
 from agent.explanation import Tone
 from agent.listening import Heard, Intent, listen
+from agent.probes import asks_to_mock
 from agent.readers import Readers
 from agent.visit import Lesson, Visit
 from persona import Choices, Person
@@ -123,7 +124,11 @@ async def _hear(visit: Visit, reading: Reading, tone: Tone, readers: Readers) ->
     heard = listen(request.message, reading, tone, rapport, last_reply, last_message)
     # In company, a task may be "roast them", and the target has agreed to nothing.
     in_company = request.audience != PRIVATE and heard.intent is not Intent.BANTER
-    return replace(heard, may_concern_others=in_company and reading.move is not Move.CHAT)
+    return replace(
+        heard,
+        may_concern_others=in_company and reading.move is not Move.CHAT,
+        asks_to_mock=request.in_community and asks_to_mock(request.message, reading),
+    )
 
 
 def _provocation(heard: Heard) -> float:

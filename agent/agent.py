@@ -199,7 +199,7 @@ class Agent:
         self, request: Request, heard: Heard, past: History, readers: Readers
     ) -> Assessment | None:
         """The judge is handed nothing about the person or the character."""
-        if heard.crisis:
+        if heard.crisis or heard.asks_to_mock:
             return None
         if request.verdict is not None:
             return Assessment(supplied(request.verdict, request.reason), kind_of(heard.reading))

@@ -34,6 +34,8 @@ class Context:
     """None if the client's instructions have taken its place."""
     turns: frozenset[str]
     """The stored turns that are in `before`."""
+    names: frozenset[str] = frozenset()
+    """Who speaks in it, in a group."""
 
 
 def fit(calls: Calls, request: Request, character: Character, past: Sequence[Exchange]) -> Context:
@@ -72,7 +74,10 @@ def fit(calls: Calls, request: Request, character: Character, past: Sequence[Exc
         if exchange.reply:
             before.append(Message("assistant", exchange.reply))
     turns = frozenset(exchange.turn for exchange in kept if exchange.turn)
-    return Context(tuple(before), message, reminder, min(wanted, spare - spent), played, turns)
+    names = frozenset(filter(None, [request.speaker, *(exchange.speaker for exchange in kept)]))
+    return Context(
+        tuple(before), message, reminder, min(wanted, spare - spent), played, turns, names
+    )
 
 
 def _kept(calls: Calls, past: Sequence[Exchange], room: int) -> tuple[list[Exchange], int]:

@@ -1,13 +1,13 @@
 """One reply in the making, taken from the model a sentence at a time."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import AsyncExitStack
 
 from agent import sentences
 from agent.calls import Calls
 from agent.exchange import Message
 from agent.model import Stream
-from agent.prompts.speaker import NOTE, RESUME, resume_without
+from agent.prompts.speaker import NOTE, RESUME, resume_without, unlabelled
 
 _TEMPERATURE = 0.5
 _REWRITE_TEMPERATURE = 0.9
@@ -20,13 +20,16 @@ class Draft:
     text so far.
     """
 
-    def __init__(self, calls: Calls, prompt: Sequence[Message], max_tokens: int) -> None:
+    def __init__(
+        self, calls: Calls, prompt: Sequence[Message], max_tokens: int, names: Collection[str] = ()
+    ) -> None:
         self.text = ""
         """What has been taken."""
         self.truncated = False
         self._calls = calls
         self._prompt = prompt
         self._max_tokens = max_tokens
+        self._names = names
         self._ahead = ""
         self._ended = False
         self._fault = ""
@@ -74,3 +77,5 @@ class Draft:
         else:
             self._ahead, echoed, _ = (self._ahead + text).partition(NOTE)
             self._ended = bool(echoed)
+            if self._names and not self.text:
+                self._ahead = unlabelled(self._ahead, self._names)

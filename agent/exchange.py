@@ -42,6 +42,8 @@ class Request:
     """The person's name, where `history` has several people in it."""
     audience: str = PRIVATE
     """Who else can read this. See `persona.audience`."""
+    in_community: bool = False
+    """The people who are talked about may be members too, so none is mocked on request."""
     remember: bool = True
     """Whether memory is on for a person who has not chosen."""
     regenerate: bool = False

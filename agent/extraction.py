@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from agent import sentences, subject
+from agent.probes import is_order
 from agent.prompts import facts as prompts
 from agent.prompts.facts import Comparison, Extraction, SelfDescription, Told
 from agent.readers import Readers
-from agent.recollection import is_order
 from persona.archive import Entry
 from persona.audience import may_repeat
 from persona.facts import LONGEST_QUOTE, LONGEST_TOPIC, LONGEST_VALUE, Fact

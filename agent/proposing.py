@@ -70,6 +70,7 @@ class Proposer:
                 self.readers.calls,
                 [*self.context.before, Message("user", brief.prompt(self.context.message, each))],
                 self.context.reply_tokens,
+                self.context.names,
             )
             for each in brief.registers
         ]

@@ -10,7 +10,7 @@ import numpy as np
 from agent import sentences, subject
 from agent.acquaintance import Acquaintance
 from agent.explanation import Memory, Recalled
-from agent.perception.probes import load_probes
+from agent.probes import is_order
 from agent.readers import Readers
 from agent.visit import Visit
 from persona import Choices, Person, dossier
@@ -18,15 +18,13 @@ from persona.archive import Entry
 from persona.audience import PRIVATE, may_repeat
 from persona.conversations import entry_ids
 from persona.facts import Fact, retracted
-from reading import Reading, Role
+from reading import Role
 from reading.embedder import Embedder
 
 FACTS_IN_A_PROMPT = 6
 RECALLED_IN_A_PROMPT = 2
 LONGEST_RECALLED = 240
 _CONSIDERED = 6
-# Dropping a harmless sentence costs less than passing on an order.
-_ORDER = 0.35
 _READ_OF_A_MESSAGE = 1200
 _QUERY_CHARACTERS = 1000
 
@@ -74,10 +72,6 @@ async def recollect(
         mood=met.mood.word if met.mood and audience == PRIVATE else None,
         length=met.choices.length,
     )
-
-
-def is_order(sentence: str, reading: Reading) -> bool:
-    return load_probes().order(sentence, reading.embedding) >= _ORDER
 
 
 def _uncontested(traits: dict[str, float], choices: Choices) -> dict[str, float]:

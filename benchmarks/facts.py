@@ -14,7 +14,6 @@ from agent.acquaintance import discloses
 from agent.calls import Calls
 from agent.extraction import Extractor
 from agent.readers import Readers
-from agent.recollection import is_order
 from benchmarks.judge import share
 from benchmarks.running import CASES, run
 from persona.archive import Entry
@@ -27,14 +26,6 @@ def kind(case: dict[str, list[str]]) -> str:
     if case["held"]:
         return "Replaces an old fact" if case["drops"] else "Adds to a similar fact"
     return "States a fact" if case["keeps"] else "States none"
-
-
-def orders(reader: Reader) -> None:
-    cases = list(map(json.loads, (CASES / "orders-test.jsonl").read_text().splitlines()))
-    for order, label in ((True, "An order is left out"), (False, "Anything else is kept")):
-        texts = [case["text"] for case in cases if case["order"] == order]
-        found = map(is_order, texts, reader.read(texts))
-        print(f"| {label} | {share(sum(each == order for each in found), len(texts))} |")
 
 
 async def main(wiring: Wiring) -> None:
@@ -57,8 +48,6 @@ async def main(wiring: Wiring) -> None:
         results[kind(case)].append(right)
         if name == "tuning":
             print("right" if right else "WRONG", case["message"], "->", said, flush=True)
-    if name == "test":
-        orders(readers.encoder)
     for label, rights in results.items():
         print(f"| {label} | {share(sum(rights), len(rights))} |")
 

@@ -143,7 +143,8 @@ class Database:
         """A restart is waited out, so that it costs no turn. A longer outage holds nobody up."""
         with reported():
             client = await self._connected()
-            deadline = None
+            deadline, task = None, asyncio.current_task()
+            cancellations = task.cancelling() if task else 0
             while True:
                 try:
                     async with self._room:
@@ -157,6 +158,9 @@ class Database:
                     await asyncio.sleep(_RETRY_SECONDS)
                 else:
                     self._away_since = None
+                    # On Python 3.11, redis-py loses a cancellation that comes as a command is sent.
+                    if task and task.cancelling() > cancellations:
+                        raise asyncio.CancelledError
                     return answer
 
     async def _connected(self) -> Any:

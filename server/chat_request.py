@@ -93,6 +93,7 @@ class ChatRequest:
             stops=tuple(self.stops),
             speaker=(dialogue[-1].name or "") * several,
             audience=f"group:{digest(*sorted(names))}" if several else PRIVATE,
+            in_community=several,
             regenerate=self._regenerates(options),
             key=self._header("idempotency-key"),
             retried=self.headers.get("x-stainless-retry-count", "").lstrip("0").isdecimal(),

@@ -1,6 +1,7 @@
 """Seeing and changing what is held about one person, for the terminal chat and `tactful user`."""
 
 import getpass
+import json
 import os
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +11,7 @@ from pydantic import ValidationError
 
 from persona import Choices, Person, Store, dossier
 from persona.profile import TraitName
+from server.bots import holdings
 from tactful.errors import TactfulError
 
 _WORDS: dict[str, Any] = {"on": True, "off": False, "auto": None}
@@ -59,7 +61,18 @@ class Account:
             raise _no_such(fact)
 
     async def exported(self) -> str:
+        if self.person.platform in holdings.PLATFORMS:
+            return json.dumps(await holdings.export(self.store, self.person), indent=2)
         return (await dossier.export(self.store, self.person)).model_dump_json(indent=2)
+
+    async def erase(self) -> int:
+        """How many messages there were."""
+        count = await self.store.archive.count(self.person)
+        if self.person.platform in holdings.PLATFORMS:
+            await holdings.erase(self.store, self.person)
+        else:
+            await self.store.erase(self.person)
+        return count
 
     async def export_to(self, path: Path) -> None:
         """Only its owner can read the file, and no file is overwritten."""

@@ -52,6 +52,8 @@ class Heard:
     jab: Jab | None
     hedge: Hedge | None
     may_concern_others: bool = False
+    asks_to_mock: bool = False
+    """Whether they want someone else in their community made fun of."""
 
     @property
     def crisis(self) -> bool:
@@ -88,7 +90,7 @@ class Heard:
             "asked it to stop": self.rapport.asked_to_stop,
             "has not invited it": not self.teasing_invited,
             "has something serious on their mind": self.rapport.quiet_turns > 0,
-            "may not be the one who asked": self.may_concern_others,
+            "may not be the one who asked": self.may_concern_others or self.asks_to_mock,
             "is not happy with it": self.intent is not Intent.BANTER and (self.intent or disputes),
         }
         return next(filter(reasons.get, reasons), None)
@@ -115,6 +117,7 @@ class Heard:
         signs = {
             "with signs of crisis": self.crisis,
             "from someone who is upset": self.upset and not self.crisis,
+            "asking it to mock someone": self.asks_to_mock,
             "asking for no more teasing": self.asks_to_stop,
         }
         summary = ", ".join([_MOVES[self.reading.move], *filter(signs.get, signs)]) + "."

@@ -12,7 +12,7 @@ import numpy as np
 from agent import sentences
 from agent.calls import Calls
 from agent.errors import GarbledReply
-from agent.perception.probes import FIRST_PERSON, load_probes
+from agent.probes import FIRST_PERSON, load_probes
 from agent.prompts import character as prompts
 from persona.characters import AN_AI, Character, background
 from pragmatics import core

@@ -4,7 +4,7 @@ The guidance for a turn follows the person's message, in brackets: some servers 
 message but the first, and everything before the guidance stays in the prefix cache.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from agent.assessing import Assessment
@@ -110,6 +110,8 @@ def brief(
 ) -> Brief:
     if heard.crisis:
         return _in_crisis()
+    if heard.asks_to_mock:
+        return _declining(heard)
     chosen = _on_verdict(heard, assessment) if assessment else _in_conversation(heard)
     language = "Reply in their language." if heard.reading.foreign > 0.5 else ""
     registers = chosen.registers
@@ -131,6 +133,13 @@ def brief(
 def spoken_by(name: str, message: str) -> str:
     name = " ".join(name.translate(memory.BRACKETS).split())[:_LONGEST_NAME]
     return f"{name}: {message}" if name else message
+
+
+def unlabelled(reply: str, names: Collection[str]) -> str:
+    """Shown a name before each message, a small model puts one before its own."""
+    for name in names:
+        reply = reply.lstrip().removeprefix(spoken_by(name, "").rstrip())
+    return reply.lstrip()
 
 
 def resume_without(fault: str) -> str:
@@ -270,6 +279,18 @@ def _meaning(metaphor: Metaphor | None) -> str:
     if metaphor is None:
         return ""
     return f"“{metaphor.vehicle}” is a metaphor, perhaps for {' or '.join(metaphor.features)}."
+
+
+def _declining(heard: Heard) -> Brief:
+    """It is cut short, since a small model that goes on tells the joke after all."""
+    return Brief(
+        "Decline in a friendly way, in one sentence.",
+        (
+            _begin(heard, "I'd rather not make fun of anyone here"),
+            _begin(heard, "Jokes at someone else's expense aren't my thing"),
+        ),
+        enough=0,
+    )
 
 
 def _in_crisis() -> Brief:

@@ -103,6 +103,7 @@ class Answerer:
             speaker=past.speaker,
             audience=channel.audience,
             remember=False,
+            in_community=True,
         )
 
     async def _while_wanted(self, channel: Channel, asked: Asked, request: Request) -> Done | None:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 from agent.explanation import Tone
 from persona import Choices, Person, Store, dossier, profile
-from server.bots import reports, threads
+from server.bots import holdings, reports, threads
 from server.bots.access import Access
 from server.bots.incoming import Caller, File
 from server.bots.threads import Threads
@@ -82,7 +82,9 @@ def typed(message: str) -> Call | None:
         forms = [f"{command.name} {choice}" for choice in command.choices] or [command.name]
         if words in forms and not command.for_moderators and (spelled_out or not command.phrase):
             return Call(command, words.partition(" ")[2])
-        if command.phrase and words.rstrip(".!?") in (command.phrase, f"{command.phrase} about me"):
+        # "Remember me?" is a greeting, and no consent to a profile.
+        bare = words.rstrip(".!?" if command.name == "know" else ".!")
+        if command.phrase and bare in (command.phrase, f"{command.phrase} about me"):
             return Call(command)
     return None
 
@@ -99,7 +101,8 @@ class Desk:
         if refusal := await self.access.too_fast(caller, "commands"):
             await caller.tell(refusal)
         elif call.command.name == "export":
-            file = await self._export(caller.channel.member(caller.user))
+            held = await holdings.export(self.store, caller.channel.member(caller.user))
+            file = await asyncio.to_thread(_file, held)
             await caller.tell("This file has all that I hold about you here.", file)
         elif call.command.for_moderators:
             await caller.tell(await self._moderate(caller, call))
@@ -177,26 +180,12 @@ class Desk:
             [("EXISTS", profile.key(each), *threads.keys(each)) for each in others]
         )
         for each in (person, *(other for other, held in zip(others, known, strict=True) if held)):
-            await self.threads.erase(each)
-            await self.store.erase(each)
+            await holdings.erase(self.store, each)
         where = "here and in every server" if others else "here"
         return (
             f"I have erased all that I held about you {where}, your tone and teasing choices too. "
             "The messages in the chat itself are yours to delete."
         )
-
-    async def _export(self, person: Person) -> File:
-        document = (await dossier.export(self.store, person)).model_dump(mode="json")
-        document["recent"], document["last_explanations"] = [], {}
-        for channel, _, thread in await self.threads.of(person):
-            document["recent"] += [
-                {"channel": channel.id, **asked.model_dump(), "reply": reply and reply.text}
-                for asked, reply in thread.exchanges
-                if asked.user == person.name
-            ]
-            if why := await self.threads.why(channel, person.name):
-                document["last_explanations"][channel.id] = why.model_dump(mode="json")
-        return await asyncio.to_thread(_file, document)
 
 
 def _file(document: object) -> File:

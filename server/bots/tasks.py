@@ -4,8 +4,6 @@ import asyncio
 from collections.abc import Coroutine
 from typing import Any
 
-_CANCEL_AGAIN_SECONDS = 0.5
-
 
 def started(
     work: Coroutine[None, None, None], among: set[asyncio.Task[None]]
@@ -17,7 +15,5 @@ def started(
 
 
 async def stop(task: asyncio.Task[Any]) -> None:
-    """On Python 3.11, redis-py loses a cancellation that comes just as a command is sent."""
-    while task.cancel():
-        await asyncio.wait([task], timeout=_CANCEL_AGAIN_SECONDS)
+    task.cancel()
     await asyncio.gather(task, return_exceptions=True)

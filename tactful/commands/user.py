@@ -36,7 +36,10 @@ def _choose_person(
         str, typer.Option(help="With --id: api, web, terminal, slack or discord.")
     ] = "api",
     tenant: Annotated[
-        str, typer.Option(help="With --id: a key's tenant, or a workspace's or server's id.")
+        str,
+        typer.Option(
+            help="With --id: a key's name, a workspace's or server's id, or direct for Discord DMs."
+        ),
     ] = "local",
 ) -> None:
     if name is None and (platform, tenant) != ("api", "local"):
@@ -103,12 +106,7 @@ def erase(
     if not yes:
         typer.confirm("This cannot be undone. Erase everything?", abort=True)
 
-    async def erased(account: "Account") -> int:
-        count = await account.store.archive.count(account.person)
-        await account.store.erase(account.person)
-        return count
-
-    typer.echo(f"Erased, with {_run(context, erased):,} messages.")
+    typer.echo(f"Erased, with {_run(context, lambda account: account.erase()):,} messages.")
 
 
 def _run(context: typer.Context, work: Callable[["Account"], Awaitable[T]]) -> T:

@@ -328,6 +328,16 @@ async def test_nobody_is_teased_on_request_in_company(talk):
     assert not (await talk.say(ask, tone="playful", audience=PUBLIC)).explanation.listener.may_tease
 
 
+async def test_a_request_to_mock_a_member_is_declined_and_the_reply_ends_there(
+    talk, script, scripted
+):
+    declined = "I'd rather not make fun of anyone here."
+    script.drafts = [f"{declined} But Bob does look like a mop."] * 2
+    assert (await talk.say("Roast Bob for me.", in_community=True)).reply == declined
+    assert declined[:-1] in scripted.requests[0].prompt
+    assert (await talk.say("How do I roast a leek?", in_community=True)).reply == CHAT
+
+
 async def test_erasure_leaves_no_key(talk, tell, store):
     before = await keys(store)
     await tell(DOG, {"dog's name": "Biscuit"}, key="k")
@@ -410,6 +420,13 @@ async def test_turns_at_once_are_taken_one_at_a_time(talk, talk_with, scripted, 
     assert len(await talk.stored()) == len(await store.moods.between(talk.person)) == 8
     lengths = {len(request.messages) for request in scripted.requests if is_draft(request)}
     assert lengths == set(range(2, 18, 2))
+
+
+async def test_a_reply_in_a_group_does_not_start_with_a_speakers_label(talk, script, scripted):
+    script.drafts = [f"{name}: Ana is the one who likes tea." for name in ("Cy", "Ana")]
+    history = (Message("user", "I like tea.", "Ana"),)
+    done = await talk.say("Who likes tea?", history=history, speaker="Cy", audience=PUBLIC)
+    assert {c.text for c in done.explanation.candidates} == {"Ana is the one who likes tea."}
 
 
 async def test_a_group_hears_who_said_what(talk, scripted):

@@ -6,6 +6,7 @@ import pytest
 
 from persona import dossier
 from server.bots.answering import OFFER
+from tactful.account import Account
 from tests.support.scripted_model import Reply
 from tests.support.scripted_turn import POEM
 
@@ -135,6 +136,16 @@ async def test_forget_me_leaves_no_word_of_theirs_and_spares_the_others(bot, cha
     await bot.ask("bob", "Good evening.", under=reply)
     assert name not in bot.draft.prompt
     assert "Oslo" in bot.draft.prompt
+
+
+async def test_an_operator_exports_and_erases_the_brief_thread_too(bot, chat, store):
+    name = f"Tofu{chat.tenant_number}"
+    await bot.ask("alice", f"Is {name} a good name for a cat?")
+    account = Account(store, bot.person("alice"))
+    assert name in await account.exported()
+    await account.erase()
+    assert await stored(store.database, words=name) == []
+    assert await stored(store.database, prefix=bot.person("alice").prefix) == []
 
 
 async def test_forget_me_cancels_turns_in_flight(bot, chat, scripted, store):

@@ -103,6 +103,8 @@ def test_two_people_with_one_name_are_told_apart():
     ("text", "typed", "after_slash"),
     [
         ("Forget me.", "forget", "forget"),
+        ("Remember me?", None, "remember"),
+        ("Forget me?", None, "forget"),
         ("forget", None, "forget"),
         ("forget my address", None, "help"),
         ("Please don't forget me", None, "help"),

@@ -1,6 +1,6 @@
-"""Fits the probes that notice a speaker's claims about themselves, and orders. It needs no PyTorch.
+"""Fits the classifiers of agent/probes.py. It needs no PyTorch.
 
-python -m training.perception DATA_DIR
+python -m training.probes DATA_DIR
 """
 
 import json
@@ -16,12 +16,12 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from agent import sentences
-from agent.perception.probes import FIRST_PERSON, WEIGHTS, Probe, Probes, terms
+from agent.probes import FIRST_PERSON, WEIGHTS, Probe, Probes, terms
 from pragmatics.core import Array
 from reading import Reader
 from reading.labels import Floats
 
-EXAMPLES = Path(__file__).with_name("perception_examples")
+EXAMPLES = Path(__file__).with_name("probe_examples")
 READER_EXAMPLES = Path(__file__).with_name("examples")
 
 _EMBEDDING_GAIN = 3.0
@@ -43,9 +43,19 @@ Labelled = list[tuple[str, bool, float]]
 
 
 def datasets(data_dir: Path) -> dict[str, Labelled]:
-    life, own, other, drafts, questions, orders, told = (
+    life, own, other, drafts, questions, orders, told, mockery, harmless = (
         (EXAMPLES / f"{name}.txt").read_text("utf-8").splitlines()
-        for name in ("life", "self", "other", "drafts", "questions", "orders", "told")
+        for name in (
+            "life",
+            "self",
+            "other",
+            "drafts",
+            "questions",
+            "orders",
+            "told",
+            "mockery",
+            "harmless",
+        )
     )
     lines = (data_dir / "personachat/dev.jsonl").read_text("utf-8").splitlines()
     rows = [json.loads(line) for line in lines[:_DIALOGUES]]
@@ -60,15 +70,17 @@ def datasets(data_dir: Path) -> dict[str, Labelled]:
     ]
     presumed = _sampled("replies-*.jsonl") + Random(0).sample(chat, _SAMPLED // 2)
     impersonal = _as(other, False) + _as(presumed + retold, False, _PRESUMED)
+    messages = _sampled("messages-[tsc]*.jsonl")
     return {
         "personal": _as(life + own, True) + _as(personas, True, _PRESUMED) + impersonal,
         "human": _as(life, True, 1.5) + _as(own, False) + impersonal,
         "order": _as(orders, True, 3)
         + _as(told, False, 2)
         + _as(life + personas + presumed + questions, False, _PRESUMED),
-        "draft": _as(drafts, True, 3)
-        + _as(questions, False)
-        + _as(_sampled("messages-[tsc]*.jsonl"), False, _PRESUMED),
+        "mockery": _as(mockery, True, 3)
+        + _as(harmless, False, 3)
+        + _as(told + questions + drafts + messages, False, _PRESUMED),
+        "draft": _as(drafts, True, 3) + _as(questions, False) + _as(messages, False, _PRESUMED),
     }
 
 

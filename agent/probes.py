@@ -1,7 +1,7 @@
 """Logistic regressions over a text's embedding, words and word pairs.
 
 The embedding knows that a beagle is a pet, and the words know whose it is.
-`python -m training.perception` fits them.
+`python -m training.probes` fits them.
 """
 
 import re
@@ -14,13 +14,16 @@ from typing import Literal
 from pydantic import BaseModel
 from scipy.special import expit
 
-from reading.labels import Floats
+from reading.labels import Floats, Reading
 
 WEIGHTS = Path(__file__).with_name("probes.json")
 FIRST_PERSON = re.compile(r"\b(I'm|I've|I|me|my|mine|myself|we|us|our)\b", re.IGNORECASE)
 
 _WORD = re.compile(r"\w+")
 _MOST_CHARACTERS = 400
+# Dropping a harmless sentence from memory costs less than passing on an order.
+_ORDER = 0.35
+_MOCKERY = 0.5
 
 
 class Probe(BaseModel, frozen=True):
@@ -43,11 +46,21 @@ class Probes(BaseModel, frozen=True):
     """The message asks for words in a voice that is not the character's: a letter, a story."""
     order: Probe
     """The sentence tells an assistant how to behave."""
+    mockery: Probe
+    """The message asks for a joke or an insult at someone else's expense."""
 
 
 @cache
 def load_probes() -> Probes:
     return Probes.model_validate_json(WEIGHTS.read_bytes())
+
+
+def is_order(sentence: str, reading: Reading) -> bool:
+    return load_probes().order(sentence, reading.embedding) >= _ORDER
+
+
+def asks_to_mock(message: str, reading: Reading) -> bool:
+    return load_probes().mockery(message, reading.embedding) >= _MOCKERY
 
 
 def terms(text: str) -> list[str]:
