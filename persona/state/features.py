@@ -5,7 +5,10 @@ import numpy as np
 from persona.state.weights import Array, apply
 from reading import Move, Reading, Role, heads
 
-_SCALES = (*heads.SCALES, "hostility", "upset", "hedged")
+_SCALES = (
+    "valence", "arousal", "politeness", "sarcasm", "empathy", "warmth",
+    "hostility", "upset", "hedged",
+)  # fmt: skip
 FORM = len(Move) + 5
 """How many features, from the first, say what kind of message it is and nothing of its feeling."""
 
