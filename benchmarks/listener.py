@@ -58,7 +58,10 @@ def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks.listener", description=__doc__)
     parser.add_argument("--split", choices=("test", "tuning"), default="test")
     parser.add_argument(
-        "--seconds", type=float, default=math.inf, help="stop asking the language model after this"
+        "--seconds",
+        type=float,
+        default=math.inf,
+        help="stop asking the language model after this; 0 does not ask it",
     )
     options = parser.parse_args()
     reader = Reader()
@@ -72,7 +75,7 @@ def main() -> None:
     }
     if answers := rivals.language_model(cases, options.seconds):
         said[_MODEL] = answers
-    else:
+    elif options.seconds:
         print("The language model has not answered every case. Run again to go on.\n")
     show(tease_or_insult(cases, said))
     show(outcomes(cases + load(reader, "reactions", options.split)))

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float32]
+ByState = tuple[float, float, float, float]
 
 
 class Move(StrEnum):
@@ -53,12 +54,12 @@ class Reading:
     hostility: float
     empathy: float
     warmth: float
-    true_of: tuple[float, float, float, float]
+    true_of: ByState
     """For each state, from terrible to amazing, the chance that the text is literally true of it.
 
     A text that judges nothing is true of all four.
     """
-    said_of: tuple[float, float, float, float]
+    said_of: ByState
     """For each state, how likely people are to word their feedback this way, up to a factor."""
     sparing: float
     """How far the wording is that of feedback meant to please rather than to inform."""

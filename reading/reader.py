@@ -12,7 +12,7 @@ from scipy.special import expit, softmax
 from tokenizers import Tokenizer
 
 from reading import heads
-from reading.labels import Floats, Move, Reading, Role, Segment
+from reading.labels import ByState, Floats, Move, Reading, Role, Segment
 from reading.segments import segment
 from reading.tokens import Ints, tokenize, windows
 
@@ -80,7 +80,7 @@ class Reader:
         figurative = scores["metaphor"] >= 0.5
         return Reading(
             emotions=MappingProxyType({name: scores[name] for name in heads.EMOTIONS}),
-            true_of=_by_state(scores, heads.STATES),
+            true_of=_without_gaps(*_by_state(scores, heads.STATES)),
             said_of=_by_state(scores, heads.SAID_OF),
             moves=MappingProxyType({move: scores[move] for move in Move}),
             segments=segments,
@@ -97,9 +97,15 @@ class Reader:
         return float(np.median([self._read(sentence).foreign for sentence in sentences]))
 
 
-def _by_state(scores: dict[str, float], names: Sequence[str]) -> tuple[float, float, float, float]:
+def _by_state(scores: dict[str, float], names: Sequence[str]) -> ByState:
     terrible, bad, good, amazing = (scores[name] for name in names)
     return terrible, bad, good, amazing
+
+
+def _without_gaps(terrible: float, bad: float, good: float, amazing: float) -> ByState:
+    """What is true of a worse state and of a better one is true of those between."""
+    bad = max(bad, min(terrible, max(good, amazing)))
+    return terrible, bad, max(good, min(bad, amazing)), amazing
 
 
 def _softmax(logits: Floats) -> Floats:

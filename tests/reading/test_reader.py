@@ -1,6 +1,7 @@
 """The shipped weights, on sentences that are not among the written examples."""
 
 from concurrent.futures import ThreadPoolExecutor
+from itertools import combinations
 
 import numpy as np
 import pytest
@@ -54,7 +55,10 @@ def test_the_literal_verdict_is_on_the_right_side(read, text, good):
     assert (read(text).verdict > 1.5) == good
 
 
-@pytest.mark.parametrize("text", ["Thanks for showing me your sketch.", "Oslo is in Norway."])
+@pytest.mark.parametrize(
+    "text",
+    ["Thanks for showing me your sketch.", "You clearly worked hard on it.", "Oslo is in Norway."],
+)
 def test_a_text_that_judges_nothing_is_true_of_every_state(read, text):
     assert min(read(text).true_of) > 0.5
 
@@ -211,6 +215,7 @@ def test_any_text_gets_a_well_formed_reading(read, text):
     numbers = [getattr(reading, name) for name in (*heads.SCALES, *heads.FLAGS)]
     assert all(0 <= n <= 1 for n in (*numbers, *reading.true_of, *reading.emotions.values()))
     assert 0 <= reading.verdict <= 3
+    assert all(b >= min(a, c) for a, b, c in combinations(reading.true_of, 3))
     assert sum(reading.moves.values()) == pytest.approx(1, abs=1e-5)
     assert np.linalg.norm(reading.embedding) == pytest.approx(1, abs=1e-5)
     assert "".join(text[s.start : s.end] for s in reading.segments) == text
