@@ -8,12 +8,12 @@ from agent.errors import GarbledReply
 from agent.exchange import Message
 from agent.meanings import Metaphor
 from agent.prompts import metaphor as prompts
-from agent.prompts.metaphor import Topic, Vehicle
+from agent.prompts.metaphor import Candidates, Topic
 from persona import Store
 from pragmatics.typicality_metaphor import TypicalityMetaphor
 from reading import Reading
 
-LAMBDA = 2.0
+LAMBDA = 4.0
 LONGEST_NOUN = 40
 LONGEST_FEATURE = 24
 MOST_CACHED_RATINGS = 100
@@ -32,8 +32,7 @@ async def interpret(reading: Reading, calls: Calls, store: Store) -> Metaphor | 
     if topic.casefold() == vehicle.casefold() or max(len(topic), len(vehicle)) > LONGEST_NOUN:
         return None
     try:
-        features = await typical_features(vehicle, calls, store)
-        ratings = await typicality(topic, features, calls, store)
+        ratings = await rated(topic, vehicle, calls, store)
     except GarbledReply:
         calls.notes.append("A metaphor went unread: the language model's answer was not usable.")
         return None
@@ -51,40 +50,46 @@ def intended(ratings: Mapping[str, int], lambda_: float = LAMBDA) -> dict[str, f
     return dict(sorted(l1.items(), key=lambda item: -item[1])[:_SHOWN])
 
 
-async def typical_features(noun: str, calls: Calls, store: Store) -> list[str]:
-    """What a vehicle is known for, most typical first."""
-    key = _key(prompts.VEHICLE_PREFIX, noun, calls)
-    if known := await store.cached(*key):
-        return cast(list[str], known)
-    answer = (await calls.decide(prompts.vehicle(noun), Vehicle, _MAX_TOKENS)).value
+async def candidates(topic: str, vehicle: str, calls: Calls) -> list[str]:
+    """What the vehicle is known for that could be said of the topic, most typical first."""
+    answer = (await calls.decide(prompts.pair(topic, vehicle), Candidates, _MAX_TOKENS)).value
     features = _tidied(answer.features)
     if not features:
         raise GarbledReply("The language model named no features.")
-    # A vehicle seldom opens a sentence, so a capital marks a name.
-    if noun == noun.lower():
-        await store.cache(*key, value=[*features])
     return features
+
+
+async def rated(topic: str, vehicle: str, calls: Calls, store: Store) -> dict[str, int]:
+    """The candidates, in order, each with how typical it is of the topic."""
+    key = _key(prompts.PAIR_PREFIX, calls, topic, vehicle)
+    known = cast(list[str] | None, await store.cached(*key))
+    features = known or await candidates(topic, vehicle, calls)
+    ratings = await typicality(topic, features, calls, store)
+    # A vehicle seldom opens a sentence, so a capital marks a name.
+    if ratings and not known and vehicle == vehicle.lower():
+        await store.cache(*key, value=[*features])
+    return ratings or dict.fromkeys(features, _UNPLACED)
 
 
 async def typicality(
     noun: str, features: Sequence[str], calls: Calls, store: Store
-) -> dict[str, int]:
-    """How typical each feature is of a topic. A name favours none, and is not cached."""
-    key = _key(prompts.TOPIC_PREFIX, noun, calls)
+) -> dict[str, int] | None:
+    """How typical each feature is of a topic. None for a name, which is not cached."""
+    key = _key(prompts.TOPIC_PREFIX, calls, noun)
     known = cast(dict[str, int], await store.cached(*key) or {})
     if not known.keys() >= set(features):
         answer = (await calls.decide(prompts.topic(noun, features), Topic, _MAX_TOKENS)).value
         if answer.proper_name:
-            return dict.fromkeys(features, _UNPLACED)
+            return None
         placed = dict(zip(_tidied(answer.typical), _BY_PLACE, strict=False))
         known |= {f: placed.get(f, _UNPLACED) for f in features if f not in known}
         await store.cache(*key, value=dict(list(known.items())[-MOST_CACHED_RATINGS:]))
     return {feature: known[feature] for feature in features}
 
 
-def _key(prefix: Sequence[Message], noun: str, calls: Calls) -> tuple[str, ...]:
+def _key(prefix: Sequence[Message], calls: Calls, *nouns: str) -> tuple[str, ...]:
     """With the prompt in the key, an answer to another prompt is never read."""
-    return (calls.model_name, noun.casefold(), *(message.content for message in prefix))
+    return (calls.model_name, *map(str.casefold, nouns), *(message.content for message in prefix))
 
 
 def _tidied(features: Sequence[str]) -> list[str]:

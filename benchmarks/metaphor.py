@@ -25,10 +25,10 @@ from scipy.stats import binomtest
 from agent.calls import Calls
 from agent.exchange import Message
 from agent.meanings import Metaphor
-from agent.metaphor import interpret, typical_features
+from agent.metaphor import interpret, rated
 from agent.model import Answer
 from agent.model.structured import T
-from agent.prompts.metaphor import FEW, Topic, Vehicle
+from agent.prompts.metaphor import FEW, Candidates, Topic
 from benchmarks.running import run
 from persona import Store
 from reading import Reader
@@ -44,7 +44,7 @@ MISSPELT = {
 OPEN = {
     "heard": "Tactful, from the sentence",
     "rsa": "Tactful, given the two nouns",
-    "vehicle": "The vehicle's first feature, with no RSA",
+    "first": "The first candidate, with no RSA",
     "direct": "The model asked directly",
 }
 CLOSED = {
@@ -105,7 +105,7 @@ def _closed(form: type[T], words: Words) -> type[T]:
     word: Any = Literal[words]
     fields: dict[type, dict[str, Any]] = {
         Feature: {"feature": word},
-        Vehicle: {"features": Annotated[list[word], FEW]},
+        Candidates: {"features": Annotated[list[word], FEW]},
     }
     return create_model(form.__name__, __base__=form, **fields[form])
 
@@ -134,7 +134,7 @@ async def answer(item: Item, words: Words, reader: Reader, calls: Calls, store: 
     meant["heard"] = await interpret(heard, calls, store)
 
     tops = {way: first(found) for way, found in meant.items()}
-    tops["vehicle"] = (await typical_features(item.vehicle, calls, store))[0]
+    tops["first"] = next(iter(await rated(item.topic, item.vehicle, calls, store)))
     tops["direct"] = await directly(item.sentence, calls)
     tops["paper"] = item.paper[0]
     unlisted = {top for top in tops.values() if top and top not in words}

@@ -1,4 +1,4 @@
-"""What the model is asked about a noun. It never sees the message, so its answers suit anyone."""
+"""What the model is asked about the nouns. It never sees the message, so answers suit anyone."""
 
 from collections.abc import Sequence
 from typing import Annotated
@@ -13,8 +13,8 @@ FEATURES = 4
 FEW = Field(json_schema_extra={"maxItems": FEATURES})
 
 
-class Vehicle(BaseModel):
-    # Asked for the list alone, a small model describes the animal: a snake is "reptilian".
+class Candidates(BaseModel):
+    # Asked for the list alone, a small model describes the animal: bees mean "pollination".
     meaning: str = at_most(100)
     features: Annotated[list[str], FEW]
 
@@ -24,16 +24,17 @@ class Topic(BaseModel):
     typical: Annotated[list[str], FEW]
 
 
-def vehicle(noun: str) -> list[Message]:
-    return [*VEHICLE_PREFIX, _about_vehicle(noun)]
+def pair(topic: str, vehicle: str) -> list[Message]:
+    return [*PAIR_PREFIX, _about_pair(topic, vehicle)]
 
 
 def topic(noun: str, features: Sequence[str]) -> list[Message]:
     return [*TOPIC_PREFIX, _about_topic(noun, features)]
 
 
-def _about_vehicle(noun: str) -> Message:
-    return Message("user", f'What does it mean to call someone "{noun}"?')
+def _about_pair(topic: str, vehicle: str) -> Message:
+    # Clumsy for singular nouns, but "X as Y" draws worse answers from a small model.
+    return Message("user", f"{topic.capitalize()} are {vehicle}.")
 
 
 def _about_topic(noun: str, features: Sequence[str]) -> Message:
@@ -41,9 +42,10 @@ def _about_topic(noun: str, features: Sequence[str]) -> Message:
     return Message("user", f"{', '.join(features)}\n{question}")
 
 
-def _vehicle_example(noun: str, calling: str, features: str) -> tuple[Message, Message]:
-    answer = Vehicle(meaning=f"Calling {calling} implies {features}", features=features.split(", "))
-    return _about_vehicle(noun), Message("assistant", answer.model_dump_json())
+def _pair_example(topic: str, vehicle: str, both: str, features: str) -> tuple[Message, Message]:
+    meaning = f"{vehicle.capitalize()} are famously {both}, and so are {topic}"
+    answer = Candidates(meaning=meaning, features=features.split())
+    return _about_pair(topic, vehicle), Message("assistant", answer.model_dump_json())
 
 
 def _topic_example(noun: str, features: str, typical: str, *, name: bool) -> tuple[Message, ...]:
@@ -51,11 +53,16 @@ def _topic_example(noun: str, features: str, typical: str, *, name: bool) -> tup
     return _about_topic(noun, features.split()), Message("assistant", answer.model_dump_json())
 
 
-VEHICLE_PREFIX = (
-    Message("system", f"Explain the metaphor in JSON, with {FEATURES} qualities."),
-    *_vehicle_example("mule", "someone a mule", "stubbornness, endurance, strength, stupidity"),
-    *_vehicle_example("glaciers", "people glaciers", "slowness, coldness, size, persistence"),
-    *_vehicle_example("maze", "something a maze", "confusion, complexity, entrapment, mystery"),
+PAIR_PREFIX = (
+    Message(
+        "system",
+        f"Answer in JSON: the {FEATURES} qualities that the metaphor may mean, the most obvious "
+        "first. Each is one plain, common noun.",
+    ),
+    *_pair_example("toddlers", "mules", "stubborn", "stubbornness strength noise endurance"),
+    *_pair_example("porters", "mules", "strong", "strength endurance patience stubbornness"),
+    *_pair_example("contracts", "mazes", "complex", "complexity confusion length danger"),
+    *_pair_example("queues", "glaciers", "slow", "slowness length size coldness"),
 )
 TOPIC_PREFIX = (
     Message("system", "Answer in JSON, the most typical first."),

@@ -72,7 +72,7 @@ async def test_without_two_nouns_there_is_no_call(hear, scripted, nouns):
 
 
 async def test_the_topic_changes_what_a_vehicle_means(hear, scripted):
-    scripted.say(features(), typical("ruthlessness"), typical("Speed", "wetness"))
+    scripted.say(features(), typical("ruthlessness"), features(), typical("Speed", "wetness"))
     assert next(iter((await hear("boss", "shark")).features)) == "ruthlessness"
     assert next(iter((await hear("swimmer", "shark")).features)) == "speed"
 
@@ -110,11 +110,12 @@ async def test_another_model_is_asked_afresh(hear, scripted):
         assert next(iter((await hear("boss", "shark", Calls(other))).features)) == "size"
 
 
-async def test_names_are_not_cached_and_favour_no_feature(hear, scripted, redis_url):
+@pytest.mark.parametrize("vehicle", ["Scrooge", "shark"])
+async def test_names_are_not_cached_and_favour_no_feature(hear, scripted, redis_url, vehicle):
     scripted.say(features(), typical("speed", name=True))
     with Redis.from_url(redis_url) as redis:
         before = set(redis.keys())
-        assert list((await hear("Priya", "Scrooge")).features) == SHARK[:3]
+        assert list((await hear("Priya", vehicle)).features) == SHARK[:3]
         assert set(redis.keys()) <= before
 
 
