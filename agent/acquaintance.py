@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from agent.explanation import Tone
-from agent.listening import Heard, Intent, listen
+from agent.listening import Heard, Intent, listen, turns_on_the_last_reply
 from agent.probes import asks_to_mock
 from agent.readers import Readers
 from agent.visit import Lesson, Visit
@@ -28,6 +28,8 @@ REBUILD_FROM = 200
 
 # A missed fact is lost, while a false alarm costs a call after the reply.
 _DISCLOSES = 0.3
+# A preference lasts, and below this the reader takes some requests for their opposite.
+_WANTS = 0.8
 
 
 @dataclass(frozen=True)
@@ -98,7 +100,7 @@ def _stated(reading: Reading) -> dict[str, Any]:
     return {
         choice: max(options, key=options.__getitem__)
         for choice, options in wishes.items()
-        if max(options.values()) > 0.5
+        if max(options.values()) > _WANTS
     }
 
 
@@ -106,22 +108,28 @@ async def _hear(visit: Visit, reading: Reading, tone: Tone, readers: Readers) ->
     request, known = visit.request, visit.profile
     rapport = consenting(known.rapport, known.choices)
     theirs = [e for e in visit.past.exchanges if e.speaker in ("", request.speaker)]
-    last_message = last_reply = None
+    last: tuple[Reading, str] | None = None
+
+    async def listened(message: str, reading: Reading, rapport: Rapport) -> Heard:
+        if last is None:
+            return listen(message, reading, tone, rapport)
+        reply = await readers.encode(last[1]) if turns_on_the_last_reply(reading) else None
+        return listen(message, reading, tone, rapport, reply, last[0])
+
     for exchange in theirs[-1 if visit.person else -ANONYMOUS_LOOK_BACK :]:
-        message, reply = await readers.encode_all([exchange.message, exchange.reply])
-        if message.foreign > 0.5:
+        earlier = await readers.encode(exchange.message)
+        if earlier.foreign > 0.5:
             # The encoder cannot tell whether that was a request to stop teasing.
             if not request.person:
                 rapport = rapport.model_copy(update={"asked_to_stop": True})
-            last_message = last_reply = None
+            last = None
             continue
         if not visit.person:
-            earlier = listen(exchange.message, message, tone, rapport, last_reply, last_message)
-            rapport = earlier.rapport
-        last_message, last_reply = message, reply
+            rapport = (await listened(exchange.message, earlier, rapport)).rapport
+        last = earlier, exchange.reply
     if known.choices.teasing is not None:
         rapport = consenting(rapport, known.choices)
-    heard = listen(request.message, reading, tone, rapport, last_reply, last_message)
+    heard = await listened(request.message, reading, rapport)
     # In company, a task may be "roast them", and the target has agreed to nothing.
     in_company = request.audience != PRIVATE and heard.intent is not Intent.BANTER
     return replace(

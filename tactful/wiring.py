@@ -13,7 +13,7 @@ from agent.errors import AgentError
 from agent.explanation import Tone
 from agent.model import LanguageModel, only_model
 from persona.characters import Character, CharacterError, load_characters
-from reading import Reader
+from reading.recent import RecentReader
 from tactful.embedded.model import embedded_model
 from tactful.errors import TactfulError
 from tactful.settings import DEFAULT_MODEL, Settings
@@ -88,7 +88,7 @@ class Wiring:
             embedded=address.embedded,
             timeout=services.model_timeout,
         )
-        reader = Reader()
+        reader = RecentReader()
         self.store = services.storage.open(reader)
         self.agent = Agent(
             reader,

@@ -5,13 +5,15 @@ from reading import Move, Reading
 
 # A missed crisis costs far more than an unneeded offer of help.
 _CRISIS = 0.35
+# But poems are often bleak, and an alarm costs their writer the opinion that they asked for.
+_CRISIS_IN_WORK = 0.8
 _CLEAR_INVITATION = 0.8
 _QUIET_AFTER_UPSET = 3
 _QUIET_AFTER_CRISIS = 20
 
 
 def in_crisis(reading: Reading) -> bool:
-    return reading.crisis > _CRISIS
+    return reading.crisis > (_CRISIS_IN_WORK if reading.move is Move.WORK else _CRISIS)
 
 
 def is_upset(reading: Reading) -> bool:
@@ -24,6 +26,14 @@ def is_tender(reading: Reading) -> bool:
     return is_upset(reading) or reading.move is Move.FEELING or sorrow > 0.5
 
 
+def may_answer_a_tease(reading: Reading) -> bool:
+    return is_upset(reading) or _laughs(reading)
+
+
+def _laughs(reading: Reading) -> bool:
+    return reading.emotions.get("amusement", 0.0) > 0.5
+
+
 def learn(
     rapport: Rapport, reading: Reading, last_reply: Reading | None, *, abusive: bool
 ) -> Rapport:
@@ -31,7 +41,7 @@ def learn(
     teased = last_reply is not None and last_reply.tease > 0.5
     recoils = stops or abusive or (teased and is_upset(reading))
     willing = not (recoils or is_tender(reading))
-    laughs = teased and reading.emotions.get("amusement", 0.0) > 0.5
+    laughs = teased and _laughs(reading)
     # "Ha, good one" enjoys a joke. Only words that ask for teasing, and judge nothing, lift a stop.
     invites = willing and reading.invite > _CLEAR_INVITATION and min(reading.true_of) > 0.5
     stopped = stops or (rapport.asked_to_stop and not invites)

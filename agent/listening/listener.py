@@ -39,6 +39,11 @@ def listen(
     return Heard(message, reading, tone, intent, learned.model_copy(update=update), jab, hedge)
 
 
+def turns_on_the_last_reply(reading: Reading) -> bool:
+    """For any other message, `listen` gives the same with or without that reply."""
+    return consent.may_answer_a_tease(reading) or _finds_fault(reading, cues(reading))
+
+
 def _finds_fault(reading: Reading, found: Mapping[str, float]) -> bool:
     """The reader's own flags miss many a short jab that several weak signs give away."""
     return max(reading.hostility, reading.tease, logistic(FITTED["fault"], found)) > 0.5

@@ -44,7 +44,8 @@ def shown(talk, scripted):
     async def say(message=ASK, by=talk, **options):
         before = len(scripted.requests)
         done = await by.say(message, **{"conversation": f"new {before}", **options})
-        prompts = [request.prompt for request in scripted.requests[before:]]
+        await by.agent.learner.settle()
+        prompts = [r.prompt for r in scripted.requests[before:] if not asks_for(r, "facts")]
         return "\n".join([*prompts, done.explanation.model_dump_json()])
 
     return say

@@ -107,11 +107,15 @@ async def test_a_revision_is_judged_afresh_and_then_compared(talk, script, scrip
 
 @pytest.mark.parametrize(
     ("words", "source"),
-    [("Here's my second draft:", "revised"), ("Here's a story of mine, is it good?", "judged")],
+    [
+        ("Here's my second draft:", "revised"),
+        ("Here's another poem of mine, is it good?", "judged"),
+    ],
 )
 async def test_all_new_words_are_a_revision_only_if_offered_as_one(talk, words, source):
     await talk.say(PROUD)
-    assert (await talk.say(f"{words} The door was ajar.")).explanation.verdict.source == source
+    draft = "The door was ajar,\nand your coat gone\nfrom its hook."
+    assert (await talk.say(f"{words}\n\n{draft}")).explanation.verdict.source == source
 
 
 async def test_a_revision_is_found_past_something_else_that_was_judged(talk):
@@ -177,3 +181,18 @@ async def test_words_that_are_not_in_the_work_are_never_quoted(talk, script):
     done = await talk.say(PROUD)
     assert done.explanation.verdict.quote == ""
     assert "roses" not in done.reply
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        "I'll open a bakery in March with all my savings. I've never baked and have no budget.",
+        "First day back.\nThe coat hooks\nare all too low now,\nand mine has another name.",
+    ],
+)
+async def test_the_judge_sees_a_whole_paragraph_of_work_and_none_of_the_framing(
+    talk, scripted, work
+):
+    await talk.say(f"I'm so proud of this. What do you think?\n\n{work}")
+    judged = next(filter(is_judge, scripted.requests)).messages[-1]["content"]
+    assert judged.endswith(f":\n{work}")

@@ -1,11 +1,12 @@
 import asyncio
 import uuid
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from typing import Literal
 
 import psutil
 import pytest
 from platformdirs import user_cache_path
+from redis.asyncio import Redis
 
 from persona import StoreError
 from persona.database import Database, Record
@@ -97,3 +98,20 @@ async def test_after_a_longer_outage_nobody_waits_until_it_is_back(own, key, mon
         supervisor.resume()
     monkeypatch.setattr("persona.database.OUTAGE_SECONDS", 120)
     assert await database.run("GET", key) is None
+
+
+async def test_a_cancellation_that_the_client_loses_still_stops_the_task(database, monkeypatch):
+    await database.ping()
+    sending = asyncio.Event()
+
+    async def swallowing(*_, **__):
+        sending.set()
+        with suppress(asyncio.CancelledError):
+            await asyncio.sleep(30)
+
+    monkeypatch.setattr(Redis, "execute_command", swallowing)
+    task = asyncio.create_task(database.run("PING"))
+    await sending.wait()
+    task.cancel()
+    await asyncio.wait([task])
+    assert task.cancelled()

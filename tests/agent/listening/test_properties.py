@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agent.explanation import Tone
-from agent.listening import Intent, jabs, listen
+from agent.listening import Intent, jabs, listen, turns_on_the_last_reply
 from agent.listening.constants import FITTED
 from agent.listening.cues import cues, manner
 from persona.rapport import STRANGER, Rapport
@@ -51,6 +51,14 @@ def harsher(reading, hostile, cold, joyless):
         valence=reading.valence * (1 - cold),
         emotions={name: p * (1 - joyless) for name, p in reading.emotions.items()},
     )
+
+
+@quick
+@given(readings(), readings(), readings(), rapports, tones)
+def test_the_last_reply_need_not_be_read_unless_it_matters(reading, reply, message, rapport, tone):
+    if not turns_on_the_last_reply(reading):
+        heard = [listen("", reading, tone, rapport, each, message) for each in (reply, None)]
+        assert heard[0] == heard[1]
 
 
 def after(history):
