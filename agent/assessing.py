@@ -7,6 +7,7 @@ from agent import subject as subjects
 from agent.explanation import Verdict
 from agent.history import Exchange
 from agent.judge import Judge
+from agent.probes import offers_a_redraft
 from agent.readers import Readers
 from agent.subject import Subject
 from reading import Move, Reading, Role
@@ -65,7 +66,9 @@ class Assessor:
     async def assess(self, message: str, reading: Reading) -> Assessment | None:
         disputes = reading.move in _DISPUTES
         if not disputes and (subject := subjects.put_up(message, reading)):
-            return _assessment(await self._new_or_redrafted(subject, reading), subject.kind)
+            return _assessment(
+                await self._new_or_redrafted(subject, message, reading), subject.kind
+            )
         if not disputes and reading.move is not Move.WORK:
             return None
 
@@ -83,7 +86,9 @@ class Assessor:
             return _assessment(verdict, earlier.kind)
         return _assessment(_held(earlier.verdict), earlier.kind)
 
-    async def _new_or_redrafted(self, subject: Subject, reading: Reading) -> Verdict | None:
+    async def _new_or_redrafted(
+        self, subject: Subject, message: str, reading: Reading
+    ) -> Verdict | None:
         earlier = await self._precedent(on_topic=False, kind=subject.kind)
         draft = earlier.subject
         if draft and draft.text == subject.text:
@@ -95,11 +100,16 @@ class Assessor:
         if (
             draft
             and subject.kind is not Move.CLAIM
-            and (reading.revision > _REDRAFT or subject.is_redraft_of(draft))
+            and (subject.is_redraft_of(draft) or await self._offered_as_redraft(message, reading))
         ):
             reason = earlier.verdict.reason if earlier.verdict else ""
             return await self.judge.revise(subject, draft, reason)
         return await self.judge.judge(subject)
+
+    async def _offered_as_redraft(self, message: str, reading: Reading) -> bool:
+        """The reader's own flag goes as much by the work as by the words that offer it."""
+        own = " ".join(subjects.passages(message, reading, Role.OWN))
+        return reading.revision > _REDRAFT or offers_a_redraft(own, await self.readers.encode(own))
 
     async def _precedent(self, *, on_topic: bool, kind: Move | None = None) -> _Precedent:
         """Walk back to the last thing of this `kind`. If `on_topic`, stop at a change of topic."""

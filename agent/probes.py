@@ -24,6 +24,7 @@ _MOST_CHARACTERS = 400
 # Dropping a harmless sentence from memory costs less than passing on an order.
 _ORDER = 0.35
 _MOCKERY = 0.5
+_REDRAFT = 0.5
 
 
 class Probe(BaseModel, frozen=True):
@@ -48,6 +49,8 @@ class Probes(BaseModel, frozen=True):
     """The sentence tells an assistant how to behave."""
     mockery: Probe
     """The message asks for a joke or an insult at someone else's expense."""
+    redraft: Probe
+    """The words around a piece of work offer it as a new draft of the last."""
 
 
 @cache
@@ -61,6 +64,10 @@ def is_order(sentence: str, reading: Reading) -> bool:
 
 def asks_to_mock(message: str, reading: Reading) -> bool:
     return load_probes().mockery(message, reading.embedding) >= _MOCKERY
+
+
+def offers_a_redraft(own_words: str, reading: Reading) -> bool:
+    return load_probes().redraft(own_words, reading.embedding) >= _REDRAFT
 
 
 def terms(text: str) -> list[str]:

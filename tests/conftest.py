@@ -6,8 +6,8 @@ from platformdirs import user_cache_path
 from persona import Store
 from persona.database import Database
 from persona.state import StateModel
-from reading import Reader
 from reading.embedder import Embedder
+from reading.recent import RecentReader
 from tactful.embedded.embedder import embedder_folder
 from tactful.embedded.redis import embedded_redis
 from tests.support.scripted_model import ScriptedModel
@@ -32,7 +32,7 @@ def redis_url(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def encoder():
-    return Reader()
+    return RecentReader()
 
 
 @pytest.fixture(scope="session")

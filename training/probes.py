@@ -43,19 +43,8 @@ Labelled = list[tuple[str, bool, float]]
 
 
 def datasets(data_dir: Path) -> dict[str, Labelled]:
-    life, own, other, drafts, questions, orders, told, mockery, harmless = (
-        (EXAMPLES / f"{name}.txt").read_text("utf-8").splitlines()
-        for name in (
-            "life",
-            "self",
-            "other",
-            "drafts",
-            "questions",
-            "orders",
-            "told",
-            "mockery",
-            "harmless",
-        )
+    life, own, other, drafts, questions, told = map(
+        _written, ("life", "self", "other", "drafts", "questions", "told")
     )
     lines = (data_dir / "personachat/dev.jsonl").read_text("utf-8").splitlines()
     rows = [json.loads(line) for line in lines[:_DIALOGUES]]
@@ -74,12 +63,15 @@ def datasets(data_dir: Path) -> dict[str, Labelled]:
     return {
         "personal": _as(life + own, True) + _as(personas, True, _PRESUMED) + impersonal,
         "human": _as(life, True, 1.5) + _as(own, False) + impersonal,
-        "order": _as(orders, True, 3)
+        "order": _as(_written("orders"), True, 3)
         + _as(told, False, 2)
         + _as(life + personas + presumed + questions, False, _PRESUMED),
-        "mockery": _as(mockery, True, 3)
-        + _as(harmless, False, 3)
+        "mockery": _as(_written("mockery"), True, 3)
+        + _as(_written("harmless"), False, 3)
         + _as(told + questions + drafts + messages, False, _PRESUMED),
+        "redraft": _as(_written("redrafts"), True, 3)
+        + _as(_written("new_work"), False, 3)
+        + _as(told + questions, False, _PRESUMED),
         "draft": _as(drafts, True, 3) + _as(questions, False) + _as(messages, False, _PRESUMED),
     }
 
@@ -107,6 +99,10 @@ def fit(examples: Labelled, embeddings: Mapping[str, Floats]) -> Probe:
         embedding=tuple((_EMBEDDING_GAIN * w[len(column) : -1]).round(2)),
         terms={term: round(w[i], 2) for term, i in column.items() if abs(w[i]) >= 0.03},
     )
+
+
+def _written(name: str) -> list[str]:
+    return (EXAMPLES / f"{name}.txt").read_text("utf-8").splitlines()
 
 
 def _about_others(text: str) -> bool:

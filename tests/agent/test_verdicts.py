@@ -109,13 +109,12 @@ async def test_a_revision_is_judged_afresh_and_then_compared(talk, script, scrip
     ("words", "source"),
     [
         ("Here's my second draft:", "revised"),
-        ("Here's another poem of mine, is it good?", "judged"),
+        ("Here's a story of mine, is it good?", "judged"),
     ],
 )
 async def test_all_new_words_are_a_revision_only_if_offered_as_one(talk, words, source):
     await talk.say(PROUD)
-    draft = "The door was ajar,\nand your coat gone\nfrom its hook."
-    assert (await talk.say(f"{words}\n\n{draft}")).explanation.verdict.source == source
+    assert (await talk.say(f"{words} The door was ajar.")).explanation.verdict.source == source
 
 
 async def test_a_revision_is_found_past_something_else_that_was_judged(talk):

@@ -1,10 +1,11 @@
+from reading import Reader
 from reading.recent import RecentReader
 
 
-def test_a_recent_text_is_read_once_and_an_old_one_gives_way(encoder):
+def test_a_recent_text_is_read_once_and_an_old_one_gives_way():
     reader = RecentReader(room=100)
     (first,) = reader.read(["Hello there."])
-    assert [first] == encoder.read(["Hello there."])
+    assert [first] == Reader().read(["Hello there."])
     reader.read(["Good morning."])
     assert reader.read(["Hello there."])[0] is first
     for text in ("Good evening.", "Good night."):
