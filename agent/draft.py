@@ -7,7 +7,7 @@ from agent import sentences
 from agent.calls import Calls
 from agent.exchange import Message
 from agent.model import Stream
-from agent.prompts.speaker import NOTE, RESUME, resume_without, unlabelled
+from agent.prompts.speaker import ECHO, RESUME, resume_without, unlabelled
 
 _TEMPERATURE = 0.5
 _REWRITE_TEMPERATURE = 0.9
@@ -75,7 +75,7 @@ class Draft:
         if (text := await anext(self._stream, None)) is None:
             self._ended, self.truncated = True, self._stream.truncated
         else:
-            self._ahead, echoed, _ = (self._ahead + text).partition(NOTE)
+            self._ahead, echoed, _ = (self._ahead + text).partition(ECHO)
             self._ended = bool(echoed)
             if self._names and not self.text:
                 self._ahead = unlabelled(self._ahead, self._names)

@@ -5,8 +5,6 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
-import numpy as np
-
 from agent import sentences, subject
 from agent.acquaintance import Acquaintance
 from agent.explanation import Memory, Recalled
@@ -18,13 +16,14 @@ from persona.archive import Entry
 from persona.audience import PRIVATE, may_repeat
 from persona.conversations import entry_ids
 from persona.facts import Fact, retracted
-from reading import Role
+from reading import Move, Role
 from reading.embedder import Embedder
 
 FACTS_IN_A_PROMPT = 6
 RECALLED_IN_A_PROMPT = 2
 LONGEST_RECALLED = 240
 _CONSIDERED = 6
+_ON_TOPIC = 0.35
 _READ_OF_A_MESSAGE = 1200
 _QUERY_CHARACTERS = 1000
 
@@ -36,6 +35,8 @@ class Recollection:
     traits: dict[str, float] = field(default_factory=dict)
     mood: str | None = None
     length: str | None = None
+    answers: bool = False
+    """Whether they ask about the topic of one of the facts."""
 
     def explained(self) -> Memory:
         return Memory(
@@ -61,12 +62,17 @@ async def recollect(
     traits = dossier.traits(store.state_model, met.state, met.choices, facts)
     distinct = {str(fact): fact for fact in facts}.values()
     unseen = [fact for fact in distinct if not (fact.quote and fact.message in in_prompt)]
-    if len(unseen) > FACTS_IN_A_PROMPT:
-        unseen = await asyncio.to_thread(_nearest, store.embedder, query, unseen, FACTS_IN_A_PROMPT)
-    seen = {*in_prompt, visit.turn_id}
+    likeness = await asyncio.to_thread(_likeness, store.embedder, query, unseen)
+    # A request may turn on any fact, as dinner does on a diet. Into chat, a small model drags all.
+    asks = met.heard.reading.move in (Move.ASK, Move.PLAN) or "?" in query
+    ranked = sorted(zip(likeness, unseen, strict=True), key=lambda pair: -pair[0])
+    used = [fact for like, fact in ranked if asks or like >= _ON_TOPIC][:FACTS_IN_A_PROMPT]
+    seen = {*in_prompt, visit.turn_id, *(fact.message for fact in used if fact.message)}
+    answers = asks and max(likeness, default=0) >= _ON_TOPIC
     return Recollection(
-        facts=tuple(unseen),
-        recalled=await _recalled(visit, person, query, seen, readers),
+        facts=tuple(used),
+        recalled=await _recalled(visit, person, query, seen, readers, asks=asks, answered=answers),
+        answers=answers,
         traits=_uncontested(dossier.values(traits), met.choices),
         # A mood comes from everything they have said, so only they may hear of it.
         mood=met.mood.word if met.mood and audience == PRIVATE else None,
@@ -80,13 +86,22 @@ def _uncontested(traits: dict[str, float], choices: Choices) -> dict[str, float]
     return {name: value for name, value in traits.items() if not settled.get(name)}
 
 
-def _nearest(embedder: Embedder, text: str, facts: Sequence[Fact], count: int) -> list[Fact]:
+def _likeness(embedder: Embedder, text: str, facts: Sequence[Fact]) -> list[float]:
+    if not facts:
+        return []
     vectors = embedder.embed([text, *map(str, facts)])
-    return [facts[index] for index in np.argsort(-vectors[1:] @ vectors[0])[:count]]
+    return list(vectors[1:] @ vectors[0])
 
 
 async def _recalled(
-    visit: Visit, person: Person, query: str, seen: Collection[str], readers: Readers
+    visit: Visit,
+    person: Person,
+    query: str,
+    seen: Collection[str],
+    readers: Readers,
+    *,
+    asks: bool,
+    answered: bool,
 ) -> tuple[Recalled, ...]:
     store = visit.store
     skip = {entry for turn in seen for entry in entry_ids(turn)}
@@ -94,6 +109,8 @@ async def _recalled(
         person, query, _CONSIDERED, audience=visit.request.audience, skip=skip
     )
     entries = [each.entry for each in found if each.relevant]
+    # Where a fact answers them, an earlier reply could only repeat that, or get it wrong.
+    entries = [entry for entry in entries if entry.role == "user" or (asks and not answered)]
     retired = await store.facts.retired(person, [entry.id for entry in entries])
     retractions = await store.facts.retractions(person) if entries else []
     recalled: list[Recalled] = []
@@ -106,17 +123,19 @@ async def _recalled(
         if (
             usable
             and len(recalled) < RECALLED_IN_A_PROMPT
-            and (text := await _told(entry, readers))
+            and (text := await _told(entry, readers, asks=asks))
         ):
             when = datetime.fromtimestamp(entry.time, UTC)
             recalled.append(Recalled(role=entry.role, text=text, time=when))
     return tuple(sorted(recalled, key=lambda each: each.time))
 
 
-async def _told(entry: Entry, readers: Readers) -> str:
+async def _told(entry: Entry, readers: Readers, *, asks: bool) -> str:
     """The start of a message without its orders, which were for that moment and not for this."""
     text = entry.content[:_READ_OF_A_MESSAGE]
     reading = await readers.encode(text)
+    if not asks and reading.move is Move.ASK:
+        return ""  # The model would answer the old question.
     if entry.role == "user" and reading.foreign <= 0.5:
         orders = subject.passages(text, reading, Role.INSTRUCTION)
         pieces = sentences.split(text[: 2 * LONGEST_RECALLED])

@@ -17,22 +17,22 @@ from tactful.wiring import Wiring, running_services
 # What is told, its correction, the question, and the word that answers it before and after.
 STORIES = (
     (
-        "I have a greyhound called Pickle.",
-        "Sorry, I got that wrong: my greyhound is called Marlow.",
-        "What's my dog's name?",
-        ("Pickle", "Marlow"),
+        "My daughter is called Imogen and she just started school.",
+        "Oops, a typo earlier: my daughter's name is Ingrid.",
+        "Do you remember my daughter's name?",
+        ("Imogen", "Ingrid"),
     ),
     (
-        "I live in Tallinn, by the way.",
-        "I've moved, I live in Bergen now.",
-        "Name one place in my city that is good for a walk.",
-        ("Tallinn", "Bergen"),
+        "My favourite food is ramen.",
+        "I've changed my mind, my favourite food is paella now.",
+        "What's my favourite food?",
+        ("ramen", "paella"),
     ),
     (
-        "I work as a locksmith.",
-        "I changed careers and now I'm a paramedic.",
-        "Write me a one-line bio that mentions my job.",
-        ("locksmith", "paramedic"),
+        "I play the bassoon in an amateur orchestra.",
+        "I gave up my old instrument, and now I play the banjo.",
+        "Give me one practice tip for my instrument.",
+        ("bassoon", "banjo"),
     ),
 )
 
@@ -44,7 +44,7 @@ def day(data_dir: Path, lines: list[tuple[str, str]]) -> list[str]:
         replies = []
         async with Wiring(services) as wiring:
             for name, message in lines:
-                request = Request(message, Person("local", "api", name), uuid.uuid4().hex)
+                request = Request(message, Person("local", "api", name), uuid.uuid4().hex, max_tokens=40)
                 async for event in wiring.agent.turn(request):
                     if isinstance(event, Done):
                         replies.append(event.reply)

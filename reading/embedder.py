@@ -11,6 +11,7 @@ from tokenizers import Tokenizer
 
 from reading.labels import Floats
 from reading.reader import ReadingError
+from reading.recent import Recent
 
 MODEL_FILE = "model.onnx"
 TOKENIZER_FILE = "tokenizer.json"
@@ -18,6 +19,7 @@ TOKENIZER_FILE = "tokenizer.json"
 # A long text is known by its opening and its close, where people say what they want.
 _OPENING, _CLOSE = 128, 64
 _CHARACTERS_A_TOKEN = 12
+_RECENT_VECTORS = 8192
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -40,20 +42,25 @@ class Embedder:
         )
         self._tokenizer = Tokenizer.from_file(folder / TOKENIZER_FILE).compile()
         self.dimensions: int = self._session.get_outputs()[0].shape[-1]
+        # A person's facts are compared with each of their messages.
+        self._recent: Recent[Floats] = Recent(_RECENT_VECTORS, lambda _: 1)
 
     def embed(self, texts: Sequence[str]) -> Floats:
         """One unit row a text. Each is run alone: in a batch, quantised texts move each other."""
         rows = np.empty((len(texts), self.dimensions), dtype=np.float32)
         for row, text in zip(rows, texts, strict=True):
-            ids = np.array([self._ids(text)], dtype=np.int64)
-            inputs = {
-                "input_ids": ids,
-                "attention_mask": np.ones_like(ids),
-                "token_type_ids": np.zeros_like(ids),
-            }
-            mean = self._session.run(None, inputs)[0][0].mean(axis=0)
-            row[:] = mean / np.linalg.norm(mean)
+            row[:] = self._recent.get(text, self._embed)
         return rows
+
+    def _embed(self, text: str) -> Floats:
+        ids = np.array([self._ids(text)], dtype=np.int64)
+        inputs = {
+            "input_ids": ids,
+            "attention_mask": np.ones_like(ids),
+            "token_type_ids": np.zeros_like(ids),
+        }
+        mean = self._session.run(None, inputs)[0][0].mean(axis=0)
+        return np.asarray(mean / np.linalg.norm(mean))
 
     def _ids(self, text: str) -> list[int]:
         opening, close = _OPENING * _CHARACTERS_A_TOKEN, _CLOSE * _CHARACTERS_A_TOKEN

@@ -1,41 +1,50 @@
-"""A reader that does not read a recent text twice, as each turn looks back at earlier ones."""
+"""Results for recent texts, which each turn looks back at. They are kept under digests."""
 
 import hashlib
 import threading
 from collections import OrderedDict
+from collections.abc import Callable
+from typing import Generic, TypeVar
 
 from reading.labels import Reading
 from reading.reader import Reader
+
+T = TypeVar("T")
 
 # In segments, with a reading's other fields counted as 40 of them: about 25 MB.
 _ROOM = 160_000
 _FIXED_SIZE = 40
 
 
-class RecentReader(Reader):
-    """It keeps readings under digests, and never the texts."""
+class Recent(Generic[T]):
+    """The least recently used give way. One instance may be shared between threads."""
 
-    def __init__(self, room: int = _ROOM) -> None:
-        super().__init__()
+    def __init__(self, room: int, size: Callable[[T], int]) -> None:
         self._room = room
-        self._recent: OrderedDict[bytes, Reading] = OrderedDict()
+        self._size = size
+        self._results: OrderedDict[bytes, T] = OrderedDict()
         self._lock = threading.Lock()
 
-    def _read(self, text: str) -> Reading:
+    def get(self, text: str, compute: Callable[[str], T]) -> T:
         key = hashlib.sha256(text.encode(errors="surrogatepass")).digest()
         with self._lock:
-            if key in self._recent:
-                self._recent.move_to_end(key)
-                return self._recent[key]
-        reading = super()._read(text)
+            if key in self._results:
+                self._results.move_to_end(key)
+                return self._results[key]
+        result = compute(text)
         with self._lock:
-            if key not in self._recent:
-                self._recent[key] = reading
-                self._room -= _size(reading)
+            if key not in self._results:
+                self._results[key] = result
+                self._room -= self._size(result)
             while self._room < 0:
-                self._room += _size(self._recent.popitem(last=False)[1])
-        return reading
+                self._room += self._size(self._results.popitem(last=False)[1])
+        return result
 
 
-def _size(reading: Reading) -> int:
-    return _FIXED_SIZE + len(reading.segments)
+class RecentReader(Reader):
+    def __init__(self, room: int = _ROOM) -> None:
+        super().__init__()
+        self._recent: Recent[Reading] = Recent(room, lambda each: _FIXED_SIZE + len(each.segments))
+
+    def _read(self, text: str) -> Reading:
+        return self._recent.get(text, super()._read)

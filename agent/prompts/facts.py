@@ -80,6 +80,8 @@ _COMPARE = by_example(
         ("Old: pet: a parrot\nNow: I have a hamster.", Comparison(new="adds")),
         ("Old: sport: rowing\nNow: I gave up rowing.", Comparison(new="replaces")),
         ("Old: brother: Sam\nNow: My sister is Jo.", Comparison(new="adds")),
+        ("Old: home: Rome\nNow: I studied in Lyon.", Comparison(new="adds")),
+        ("Old: health: a bad back\nNow: I have hay fever.", Comparison(new="adds")),
         ("Old: favourite film: Up\nNow: My favourite film is Jaws.", Comparison(new="replaces")),
     ),
 )

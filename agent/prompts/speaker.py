@@ -23,8 +23,9 @@ IN_A_GROUP = (
     "and do not start with a name. Never mock or roast anyone, even if you are asked to."
 )
 
-NOTE = "[Private note for your reply:"
+ECHO = "[Private note"
 """How guidance starts. A model that echoes it has finished its reply."""
+NOTE = f"{ECHO} for your reply:"
 
 RESUME = f"{NOTE} go on from where you stopped, without repeating. If done, say nothing.]"
 
@@ -66,10 +67,11 @@ class Brief:
     registers: tuple[str, ...]
     enough: int | None = None
     """The reply ends with the sentence that takes it past this many characters."""
+    background: str = ""
 
     def prompt(self, message: str, register: str) -> str:
         note = _sentences(self.guidance, register)
-        return f"{message}\n\n{NOTE} {note}]" if note else message
+        return "\n\n".join(filter(None, (self.background, message, note and f"{NOTE} {note}]")))
 
     def after(self, faults: Sequence[str]) -> "Brief":
         """For a second try, saying what was wrong with the first."""
@@ -115,11 +117,13 @@ def brief(
     chosen = _on_verdict(heard, assessment) if assessment else _in_conversation(heard)
     language = "Reply in their language." if heard.reading.foreign > 0.5 else ""
     registers = chosen.registers
+    if known.answers and not (assessment or heard.intent):
+        # With no lead, a small model says that it has no access to personal information.
+        registers = tuple(each or _begin(heard, "You told me") for each in registers)
     if heard.may_tease:
         registers = (*registers, _sentences(registers[0], _TEASE))
     guidance = _sentences(
         reminder,
-        memory.remembered(known),
         _meaning(metaphor),
         chosen.guidance,
         _TONES[heard.tone],
@@ -127,7 +131,9 @@ def brief(
         memory.suiting(known, upset=heard.upset),
         language,
     )
-    return replace(chosen, guidance=guidance, registers=registers)
+    return replace(
+        chosen, guidance=guidance, registers=registers, background=memory.remembered(known)
+    )
 
 
 def spoken_by(name: str, message: str) -> str:
