@@ -8,7 +8,7 @@ from agent.errors import TooLong
 from agent.exchange import Message, Request
 from agent.history import MOST_TURNS, Exchange
 from agent.prompts import character as portrait
-from agent.prompts.speaker import IN_A_GROUP, spoken_by
+from agent.prompts.group import IN_A_GROUP, spoken_by
 from persona.audience import PRIVATE
 from persona.characters import DEFAULT, Character
 

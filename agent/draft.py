@@ -7,7 +7,8 @@ from agent import sentences
 from agent.calls import Calls
 from agent.exchange import Message
 from agent.model import Stream
-from agent.prompts.speaker import ECHO, RESUME, resume_without, unlabelled
+from agent.prompts.group import unlabelled
+from agent.prompts.speaker import ECHO, RESUME, resume_without
 
 _TEMPERATURE = 0.5
 _REWRITE_TEMPERATURE = 0.9

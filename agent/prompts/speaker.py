@@ -4,7 +4,7 @@ The guidance for a turn follows the person's message, in brackets: some servers 
 message but the first, and everything before the guidance stays in the prefix cache.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from agent.assessing import Assessment
@@ -17,11 +17,6 @@ from agent.recollection import Recollection
 from agent.subject import LONG_CHARACTERS
 from persona.affect import Affect
 from reading import Move
-
-IN_A_GROUP = (
-    "This is a group chat, and each message starts with its writer's name. Answer the last one, "
-    "and do not start with a name. Never mock or roast anyone, even if you are asked to."
-)
 
 ECHO = "[Private note"
 """How guidance starts. A model that echoes it has finished its reply."""
@@ -55,7 +50,6 @@ _TONES = {
 }
 _FIRM_CHARACTERS = 160
 _PLEASED = 0.56
-_LONGEST_NAME = 40
 _TEASE = "Tease them lightly about some small detail, never about who they are or anyone else."
 
 
@@ -134,18 +128,6 @@ def brief(
     return replace(
         chosen, guidance=guidance, registers=registers, background=memory.remembered(known)
     )
-
-
-def spoken_by(name: str, message: str) -> str:
-    name = " ".join(name.translate(memory.BRACKETS).split())[:_LONGEST_NAME]
-    return f"{name}: {message}" if name else message
-
-
-def unlabelled(reply: str, names: Collection[str]) -> str:
-    """Shown a name before each message, a small model puts one before its own."""
-    for name in names:
-        reply = reply.lstrip().removeprefix(spoken_by(name, "").rstrip())
-    return reply.lstrip()
 
 
 def resume_without(fault: str) -> str:
