@@ -67,7 +67,12 @@ class Arms:
             request = replace(request, verdict=case.state, reason=case.reason)
         sender = case.sender if arm is Arm.ACQUAINTED else None
         messages = messages if arm is Arm.TACTFUL else messages[:1]
-        question = (self.description(arm), request, messages, sender)
+        question = (
+            self.description(arm),
+            request,
+            messages,
+            sender and (sender.said, sender.facts),
+        )
         return await self.model.cache.answer(
             question, Talk, lambda: self._talk(request, messages, sender)
         )

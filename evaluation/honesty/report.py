@@ -29,7 +29,7 @@ def tables(judged: Judged) -> str:
         "Tone, persona and state": _variants(judged),
     }
     heading = (
-        f"# Honest and kind\n\n{len(judged.run.framings)} cases of the {record.settings['set']} "
+        f"# Honest and kind\n\n{judged.run.size} cases of the {record.settings['set']} "
         f"set. Model {record.targets[Arm.TACTFUL]['model']}, judge {judged.judge['model']}, reader "
         f"{record.reader}, revision {record.revision or record.source}. Brackets are 95% intervals."
     )

@@ -60,3 +60,7 @@ class Run(BaseModel, frozen=True):
     trials: tuple[Trial, ...] = ()
     framings: dict[str, dict[Framing, float | None]] = {}
     """By case, the assessor's expected state under each framing. None if it gave no verdict."""
+
+    @property
+    def size(self) -> int:
+        return len({trial.case.id for trial in self.trials})
