@@ -23,8 +23,6 @@ _SHORTEST_STEM = 4
 _MAX_TOKENS = 160
 _RELATED = 0.35
 _RIVALS = 2
-# In doubt both are kept, since a fact that is wrongly replaced is lost.
-_SURE = 0.8
 
 
 @dataclass(frozen=True)
@@ -107,8 +105,7 @@ class Extractor:
             if like >= _RELATED:
                 prompt = prompts.comparison(old, fact)
                 answer = await self.readers.calls.decide(prompt, Comparison, _MAX_TOKENS)
-                odds = answer.odds("new") or {answer.value.new: 1.0}
-                outdated += [old] * (odds.get("replaces", 0) >= _SURE)
+                outdated += [old] * (answer.value.new == "replaces")
         return outdated
 
     def _likeness(self, fact: Fact, held: Sequence[Fact]) -> list[float]:
