@@ -44,7 +44,9 @@ def day(data_dir: Path, lines: list[tuple[str, str]]) -> list[str]:
         replies = []
         async with Wiring(services) as wiring:
             for name, message in lines:
-                request = Request(message, Person("local", "api", name), uuid.uuid4().hex, max_tokens=40)
+                request = Request(
+                    message, Person("local", "api", name), uuid.uuid4().hex, max_tokens=40
+                )
                 async for event in wiring.agent.turn(request):
                     if isinstance(event, Done):
                         replies.append(event.reply)
