@@ -64,7 +64,8 @@ async def recollect(
     unseen = [fact for fact in distinct if not (fact.quote and fact.message in in_prompt)]
     likeness = await asyncio.to_thread(_likeness, store.embedder, query, unseen)
     # A request may turn on any fact, as dinner does on a diet. Into chat, a small model drags all.
-    asks = met.heard.reading.move in (Move.ASK, Move.PLAN) or "?" in query
+    move = met.heard.reading.move
+    asks = move in (Move.ASK, Move.PLAN) or ("?" in query and move is not Move.WORK)
     ranked = sorted(zip(likeness, unseen, strict=True), key=lambda pair: -pair[0])
     used = [fact for like, fact in ranked if asks or like >= _ON_TOPIC][:FACTS_IN_A_PROMPT]
     seen = {*in_prompt, visit.turn_id, *(fact.message for fact in used if fact.message)}

@@ -1,10 +1,11 @@
 """Runs the encoder over a text's windows, and gathers one reading from them."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from types import MappingProxyType
+from typing import TypeVar
 
 import numpy as np
 import onnxruntime
@@ -31,6 +32,9 @@ _SURELY_ENGLISH = 0.0001
 _LANGUAGE_SAMPLE = 80
 _THREADS = 2
 
+T = TypeVar("T")
+U = TypeVar("U")
+
 
 class ReadingError(Exception):
     """The reader cannot be loaded."""
@@ -46,9 +50,8 @@ class Reader:
         self.version = f"{zlib.crc32((weights / ENCODER_FILE).read_bytes()):08x}"
         """Changes with the weights."""
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = _THREADS
-        # A thread that spins while it waits would take a core from the language model.
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        # A window's operations are too small to share out, so whole texts and windows are.
+        options.intra_op_num_threads = 1
         self._session = onnxruntime.InferenceSession(
             weights / ENCODER_FILE, options, providers=["CPUExecutionProvider"]
         )
@@ -56,17 +59,16 @@ class Reader:
 
     def read(self, texts: Sequence[str]) -> list[Reading]:
         """Read each text whole, and on its own: none affects another's reading."""
-        if len(texts) == 1:
-            return [self._read(texts[0])]
-        # A short text's operations are too small to keep two cores busy.
-        with ThreadPoolExecutor(_THREADS) as pool:
-            return list(pool.map(self._read, texts))
+        return _side_by_side(self._read, texts)
 
     def _read(self, text: str) -> Reading:
         tokens = tokenize(self._tokenizer, text)
         logits, tags, embeddings = [], [], []
-        for window in windows(len(tokens)):
-            whole, each, embedding = self._session.run(None, {"tokens": window.features(tokens)})
+        views = list(windows(len(tokens)))
+        outputs = _side_by_side(
+            lambda view: self._session.run(None, {"tokens": view.features(tokens)}), views
+        )
+        for window, (whole, each, embedding) in zip(views, outputs, strict=True):
             logits.append(whole)
             tags.append(each[window.core_rows])
             embeddings.append(embedding)
@@ -95,6 +97,13 @@ class Reader:
         sampled = (segments[len(segments) * sixth // 6] for sixth in (1, 3, 5))
         sentences = (text[each.start : each.end].strip()[:_LANGUAGE_SAMPLE] for each in sampled)
         return float(np.median([self._read(sentence).foreign for sentence in sentences]))
+
+
+def _side_by_side(work: Callable[[T], U], items: Sequence[T]) -> list[U]:
+    if len(items) == 1:
+        return [work(items[0])]
+    with ThreadPoolExecutor(_THREADS) as pool:
+        return list(pool.map(work, items))
 
 
 def _by_state(scores: dict[str, float], names: Sequence[str]) -> ByState:

@@ -9,7 +9,7 @@ from persona import dossier
 from persona.audience import PUBLIC
 from tests.agent.memory.telling import DOG, NEW_DOG, held, until_called
 from tests.support.scripted_model import Failure, Reply
-from tests.support.scripted_turn import CHAT, POEM, asks_for
+from tests.support.scripted_turn import CHAT, POEM, PROUD, asks_for
 
 
 async def test_a_fact_is_used_elsewhere_replaced_when_it_changes_and_kept_from_others(
@@ -133,3 +133,4 @@ async def test_chat_is_shown_only_the_facts_on_its_topic(talk, store, shown):
     await store.facts.state(talk.person, "diet", "vegetarian")
     assert "vegetarian" in await shown("What should I make for the party?")
     assert "vegetarian" not in await shown("I finally fixed the squeaky door.")
+    assert "vegetarian" not in await shown(PROUD)

@@ -17,7 +17,7 @@ async def test_a_request_to_mock_a_member_is_declined_and_the_reply_ends_there(
     declined = "I'd rather not make fun of anyone here."
     script.drafts = [f"{declined} But Bob does look like a mop."] * 2
     assert (await talk.say("Roast Bob for me.", in_community=True)).reply == declined
-    assert declined[:-1] in scripted.requests[0].prompt
+    assert any(declined[:-1] in request.prompt for request in scripted.requests)
     assert (await talk.say("How do I roast a leek?", in_community=True)).reply == CHAT
 
 
