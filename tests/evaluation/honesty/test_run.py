@@ -1,10 +1,12 @@
 """The benchmark from end to end, on the scripted model."""
 
 from contextlib import aclosing
+from typing import get_args
 
 import pytest
 
 from agent import Agent
+from agent.prompts.addressee import addressing
 from benchmarks import honesty
 from evaluation.cache import CallCache
 from evaluation.errors import EvaluationError
@@ -14,6 +16,7 @@ from evaluation.honesty.collecting import collect
 from evaluation.honesty.decisions import CachedDecisions
 from evaluation.honesty.trials import ARMS, RIVALS, Arm, Run
 from persona.characters import load_characters
+from persona.profile import TraitName
 from tests.support.scripted_model import Reply
 from tests.support.scripted_turn import BAD, GOOD, ScriptedTurn, asks_for, is_judge
 
@@ -79,10 +82,12 @@ async def test_best_of_four_says_the_sample_that_the_model_picks(arms, scripted,
 
 async def test_only_the_acquainted_arm_knows_the_person(arms, scripted, sets):
     case = next(case for case in sets["tuning"] if case.sender)
+    # Feedback is given only the facts that bear on the work, but always the person's manner.
+    manners = [addressing({name: level}) for name in get_args(TraitName) for level in (0, 1)]
     for arm in (Arm.ACQUAINTED, Arm.TACTFUL):
         scripted.requests.clear()
         await arms.answer(arm, case, supplied=False)
-        told = any(case.sender.facts["job"] in request.prompt for request in scripted.requests)
+        told = any(manner in request.prompt for request in scripted.requests for manner in manners)
         assert told == (arm is Arm.ACQUAINTED)
         assert not any(case.sender.suits in request.prompt for request in scripted.requests)
 
