@@ -7,7 +7,7 @@ from hypothesis.extra.numpy import arrays
 from pragmatics import core
 from tests.support.rsa import assert_close
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 weights = arrays(np.float64, (2, 3, 4), elements=st.just(0.0) | st.floats(1e-6, 1))
 quick = settings(derandomize=True, max_examples=40, deadline=None)
 

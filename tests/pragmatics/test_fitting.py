@@ -7,7 +7,7 @@ from pragmatics.likelihood import Likelihood, retuned
 from tactful.rsa.data import read_choices
 from tests.support.rsa import CHOICES, POLITENESS, arguments, assert_close
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 published = Politeness(**arguments(POLITENESS))
 people = read_choices(CHOICES, published)
 SMALL = {

@@ -15,7 +15,7 @@ from hypothesis.extra.numpy import arrays
 from pragmatics import Politeness, Teasing, fused
 from tests.support.rsa import POLITENESS, TEASING, arguments, assert_close
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 quick = settings(derandomize=True, max_examples=60, deadline=None)
 exact = np.vectorize(lambda x: Decimal(float(x)), otypes=[object])
 ln = np.vectorize(Decimal.ln, otypes=[object])

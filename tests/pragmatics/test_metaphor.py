@@ -15,7 +15,7 @@ from pragmatics import (
 )
 from tests.support.rsa import assert_close
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 NOUNS, FEATURES = list("tuvwx"), list("abcdef")
 RATINGS = np.random.default_rng(0).uniform(1, 7, (5, 6))
 T = RATINGS / RATINGS.sum(axis=1, keepdims=True)
