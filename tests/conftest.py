@@ -1,8 +1,10 @@
-from contextlib import aclosing
+from contextlib import AsyncExitStack, aclosing
 
 import pytest
+from hypothesis import HealthCheck, settings
 from platformdirs import user_cache_path
 
+from agent.model import LanguageModel
 from persona import Store
 from persona.database import Database
 from persona.state import StateModel
@@ -14,12 +16,35 @@ from tests.support.scripted_model import ScriptedModel
 
 pytest_plugins = ["tests.support.browser"]
 
+# Neither the dice nor the machine's speed may fail a test.
+settings.register_profile(
+    "steady",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("steady")
+
 
 @pytest.fixture
 def scripted():
     """A language model on loopback that says what the test tells it to."""
     with ScriptedModel() as model:
         yield model
+
+
+@pytest.fixture
+async def connect(scripted):
+    """Makes clients of the scripted model, and closes them after the test."""
+    async with AsyncExitStack() as stack:
+
+        def connected(name="openai:scripted", base_url=scripted.url, **options):
+            model = LanguageModel(name, base_url=base_url, **options)
+            stack.push_async_callback(model.aclose)
+            return model
+
+        yield connected
 
 
 @pytest.fixture(scope="session")

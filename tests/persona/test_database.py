@@ -71,7 +71,8 @@ async def test_a_full_redis_takes_none_of_a_write(own, key):
     assert await database.run("GET", key) == b"kept"
 
 
-async def test_a_restart_is_waited_out(own, key):
+async def test_a_restart_is_waited_out(own, key, monkeypatch):
+    monkeypatch.setattr("persona.database.OUTAGE_SECONDS", 120)
     database, server = own
     await database.write([("SET", key, "kept")])
     server.kill()

@@ -82,6 +82,8 @@ class ScriptedModel:
         self.responder: Callable[[Received], Script] | None = None
         self.models = ["scripted"]
         self.connections = 0
+        self.keep_alive = True
+        """Off for a client that the test has no way to close."""
         self._queue = deque()
         self._rejections = []
         self._closing = threading.Event()
@@ -136,6 +138,11 @@ class _Handler(BaseHTTPRequestHandler):
     def setup(self):
         super().setup()
         self.server.model.connections += 1
+
+    def end_headers(self):
+        if not self.server.model.keep_alive:
+            self.send_header("connection", "close")
+        super().end_headers()
 
     def log_message(self, *_):
         pass

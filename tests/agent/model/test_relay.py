@@ -26,6 +26,7 @@ async def model(scripted):
 async def test_another_providers_package_is_given_the_tools(scripted, monkeypatch):
     monkeypatch.setenv("AZURE_OPENAI_ENDPOINT", scripted.url)
     monkeypatch.setenv("OPENAI_API_VERSION", "1")
+    scripted.keep_alive = False
     model = LanguageModel("azure_openai:scripted", api_key="unused")
     scripted.responder = lambda _: Reply(tool_calls=[("weather", '{"city": "Oslo"}')])
     for stream in (False, True):

@@ -6,7 +6,6 @@ from hypothesis import strategies as st
 
 from agent.errors import GarbledReply
 from agent.exchange import Message, Usage
-from agent.model import LanguageModel
 from agent.model.continuation import Continuation
 from agent.model.reasoning import ReasoningFilter
 from tests.support.scripted_model import Reply
@@ -15,13 +14,13 @@ HELLO = [Message("user", "Hello")]
 
 
 @pytest.fixture
-def hosted(scripted):
-    return LanguageModel("openai:scripted", base_url=scripted.url)
+def hosted(connect):
+    return connect()
 
 
 @pytest.fixture
-def embedded(scripted):
-    return LanguageModel("openai:scripted", base_url=scripted.url, embedded=True)
+def embedded(connect):
+    return connect(embedded=True)
 
 
 def stream(model, messages=HELLO, **options):
@@ -94,9 +93,9 @@ async def test_reasoning_that_used_up_the_tokens_is_given_more(scripted, hosted,
     assert scripted.requests[1].body["max_tokens"] > 1000
 
 
-async def test_headroom_does_not_lengthen_the_reply(scripted):
+async def test_headroom_does_not_lengthen_the_reply(scripted, connect):
     scripted.say("<think>Hm.</think>" + "word " * 200)
-    model = LanguageModel("openai:deepseek-r1", base_url=scripted.url)
+    model = connect("openai:deepseek-r1")
     async with stream(model, max_tokens=10) as reply:
         assert 5 <= len("".join([text async for text in reply]).split()) <= 10
     assert reply.truncated

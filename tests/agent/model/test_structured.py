@@ -1,5 +1,6 @@
 import json
 import math
+from contextlib import aclosing
 from typing import Literal
 
 import pytest
@@ -26,7 +27,8 @@ class Judgement(BaseModel):
 
 async def judge(scripted, **options):
     model = LanguageModel("openai:scripted", base_url=scripted.url, **options)
-    return await model.structured(HELLO, Judgement, usage=Usage(), max_tokens=40, temperature=0)
+    async with aclosing(model):
+        return await model.structured(HELLO, Judgement, usage=Usage(), max_tokens=40, temperature=0)
 
 
 @pytest.mark.parametrize(
