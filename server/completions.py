@@ -64,11 +64,11 @@ class Completion(Response):
             await answering
         except asyncio.CancelledError:
             if not hang_up.done():
-                await self._fail(ApiError(503, "Tactful is shutting down.", code="shutting_down"))
+                await self.fail(ApiError(503, "Tactful is shutting down.", code="shutting_down"))
         except ClientDisconnect:
             pass
         except Exception as error:
-            await self._fail(report(error))
+            await self.fail(report(error))
         finally:
             hang_up.cancel()
 
@@ -89,39 +89,51 @@ class Completion(Response):
         # As ASCII: a model's tool call may hold half a surrogate pair.
         await Response(json.dumps(completion), media_type="application/json")(*self._asgi)
 
-    async def _fail(self, error: ApiError) -> None:
+    async def fail(self, error: ApiError) -> None:
         await error.response(*self._asgi)
 
 
 class StreamedCompletion(Completion):
-    """The status waits for the first text or keep-alive, so an early failure can have its own."""
+    """The status waits for the first text or keep-alive, so an early failure can have its own.
+
+    A stream in another format overrides `opening` and `encode`.
+    """
 
     def __init__(self, turn: Turn, *, include_usage: bool) -> None:
         super().__init__(turn)
         self._include_usage = include_usage
         self._started = False
 
+    def opening(self) -> str:
+        return self._chunk([_choice(delta={"role": "assistant", "content": ""})])
+
+    async def encode(self, event: Event | RelayEvent) -> str:
+        if isinstance(event, Text):
+            return self._chunk([_choice(delta={"content": event.text})])
+        if isinstance(event, ToolCall):
+            delta = {"tool_calls": [{"index": event.index, **_tool_call(event)}]}
+            return self._chunk([_choice(delta=delta)])
+        return self._ending(event) if isinstance(event, Done | Relayed) else ""
+
     async def _answer(self) -> None:
         keeping_alive = asyncio.create_task(self._keep_alive())
         try:
             async with aclosing(self._turn.events) as events:
                 async for event in events:
-                    if isinstance(event, Text):
-                        await self._send(self._chunk([_choice(delta={"content": event.text})]))
-                    elif isinstance(event, ToolCall):
-                        delta = {"tool_calls": [{"index": event.index, **_tool_call(event)}]}
-                        await self._send(self._chunk([_choice(delta=delta)]))
-                    elif isinstance(event, Done | Relayed):
-                        ending = self._ending(event)
+                    text = await self.encode(event)
+                    if isinstance(event, Done | Relayed):
+                        ending = text
+                    elif text:
+                        await self._send(text)
         finally:
             keeping_alive.cancel()
         await self._send(ending, last=True)
 
-    async def _fail(self, error: ApiError) -> None:
+    async def fail(self, error: ApiError) -> None:
         if self._started:
-            await self._send(_event(error.body), last=True)
+            await self._send(server_sent(error.body), last=True)
         else:
-            await super()._fail(error)
+            await super().fail(error)
 
     async def _keep_alive(self) -> None:
         with suppress(ClientDisconnect):
@@ -139,7 +151,7 @@ class StreamedCompletion(Completion):
     def _chunk(self, choices: list[dict[str, Any]], **fields: object) -> str:
         if self._include_usage:
             fields.setdefault("usage", None)
-        return _event(
+        return server_sent(
             {**self._identity, "object": "chat.completion.chunk", "choices": choices, **fields}
         )
 
@@ -153,7 +165,7 @@ class StreamedCompletion(Completion):
                 (b"x-accel-buffering", b"no"),
             ]
             await send({"type": "http.response.start", "status": 200, "headers": headers})
-            text = self._chunk([_choice(delta={"role": "assistant", "content": ""})]) + text
+            text = self.opening() + text
         body = {"type": "http.response.body", "body": text.encode(), "more_body": not last}
         try:
             async with asyncio.timeout(STALLED_SECONDS):
@@ -162,7 +174,7 @@ class StreamedCompletion(Completion):
             raise ClientDisconnect from None
 
 
-def _event(data: object) -> str:
+def server_sent(data: object) -> str:
     return f"data: {json.dumps(data)}\n\n"
 
 

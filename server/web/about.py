@@ -6,6 +6,7 @@ from persona import Choices, Person, Store, dossier
 from persona.moods import Moment
 from server import bodies
 from server.errors import ApiError
+from server.users import Correction, Statement
 from server.web.door import Door
 from server.web.options import WebOptions, check_lock
 
@@ -16,14 +17,6 @@ class Me(dossier.About, frozen=True):
     moments: list[Moment]
     learning: bool
     """Whether a message is still waiting to be read for facts."""
-
-
-class Correction(bodies.Body, extra="forbid"):
-    value: str
-
-
-class Statement(Correction):
-    topic: str
 
 
 def routes(store: Store, door: Door, options: WebOptions) -> APIRouter:

@@ -1,13 +1,12 @@
 """Turns, in the form that the page shows them."""
 
 import asyncio
-import json
 from collections.abc import AsyncGenerator
-from contextlib import aclosing
 from typing import Any
 
 from agent.exchange import Done, Event, PastTurn, Progress, Request, Text
-from server.completions import StreamedCompletion, Turn
+from agent.relay import RelayEvent
+from server.completions import StreamedCompletion, Turn, server_sent
 from server.errors import ApiError
 from server.web import markdown
 
@@ -42,40 +41,28 @@ class ReplyStream(StreamedCompletion):
         super().__init__(Turn(events, request.character, [], None), include_usage=False)
         self._request = request
         self._discreet = discreet
+        self._reply = markdown.Growing()
 
-    async def _answer(self) -> None:
-        reply = markdown.Growing()
-        keeping_alive = asyncio.create_task(self._keep_alive())
-        try:
-            async with aclosing(self._turn.events) as events:
-                async for event in events:
-                    match event:
-                        case Progress(step):
-                            await self._send(_event({"step": step}))
-                        case Text(text):
-                            await self._send(_event(await asyncio.to_thread(reply.add, text)))
-                        case Done():
-                            ending = await asyncio.to_thread(self._finished, event)
-        finally:
-            keeping_alive.cancel()
-        await self._send(ending, last=True)
+    def opening(self) -> str:
+        return ""
 
-    async def _fail(self, error: ApiError) -> None:
+    async def encode(self, event: Event | RelayEvent) -> str:
+        match event:
+            case Progress(step):
+                return server_sent({"step": step})
+            case Text(text):
+                return server_sent(await asyncio.to_thread(self._reply.add, text))
+            case Done():
+                return server_sent({"done": await asyncio.to_thread(self._finished, event)})
+        return ""
+
+    async def fail(self, error: ApiError) -> None:
         """The cause names the model's address, which is for the operator, and is in the log."""
         if self._discreet and error.code in _MODEL_FAILURES:
             error = ApiError(error.status, _MODEL_FAILURES[error.code], code=error.code)
-        await super()._fail(error)
+        await super().fail(error)
 
-    def _finished(self, done: Done) -> str:
-        turn = PastTurn(
-            self._request.message, done.reply, self._request.character, done.explanation
-        )
-        return _event({"done": {**shown(turn), "truncated": done.finish_reason == "length"}})
-
-    def _chunk(self, choices: list[dict[str, Any]], **fields: object) -> str:
-        """The page has no use for OpenAI's opening chunk."""
-        return ""
-
-
-def _event(data: object) -> str:
-    return f"data: {json.dumps(data)}\n\n"
+    def _finished(self, done: Done) -> dict[str, Any]:
+        asked = self._request
+        turn = PastTurn(asked.message, done.reply, asked.character, done.explanation)
+        return {**shown(turn), "truncated": done.finish_reason == "length"}
