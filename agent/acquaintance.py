@@ -48,7 +48,7 @@ async def meet(
     visit: Visit, reading: Reading, character: Character, default_tone: Tone, readers: Readers
 ) -> Acquaintance:
     request, known, now = visit.request, visit.profile, time.time()
-    stated = _stated(reading)
+    stated = requested(reading)
     choices = known.choices.model_copy(update=stated)
     tone = Tone(request.tone or choices.tone or character.tone or default_tone)
     heard = await _hear(visit, reading, tone, readers)
@@ -91,7 +91,7 @@ def consenting(rapport: Rapport, choices: Choices) -> Rapport:
     return rapport.model_copy(update=update)
 
 
-def _stated(reading: Reading) -> dict[str, Any]:
+def requested(reading: Reading) -> dict[str, Any]:
     """The standing requests in a message, as changes to their choices."""
     wishes = {
         "tone": {"candid": reading.wants_blunt, "gentle": reading.wants_gentle},
