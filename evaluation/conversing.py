@@ -1,15 +1,14 @@
 """Plays every scenario to one agent."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import product
 
 from agent.errors import AgentError
 from evaluation.cache import CallCache
 from evaluation.dialogue import Dialogue
 from evaluation.scenarios import Scenario
-from evaluation.targets import Target
+from evaluation.targets import Advance, Target
 from persona import StoreError
 
 _FAILURES_IN_A_ROW = 3
@@ -30,27 +29,32 @@ async def play(
     *,
     repeats: int = 1,
     at_once: int = 1,
-    advance: Callable[[int], None] = lambda _: None,
+    advance: Advance = lambda _: None,
 ) -> tuple[list[Dialogue], list[Failure]]:
     """One failed conversation does not stop the others, but an agent that is down is given up."""
-    room, in_a_row = asyncio.Semaphore(at_once), 0
+    room = asyncio.Semaphore(at_once)
+    failing: list[str] = []
+    # One scenario that always fails is no outage, however often it is repeated.
+    enough = min(_FAILURES_IN_A_ROW, len(scenarios))
 
     async def hold(scenario: Scenario, repeat: int) -> Dialogue | Failure:
-        nonlocal in_a_row
         async with room:
-            if in_a_row >= _FAILURES_IN_A_ROW:
+            if len(failing) >= _FAILURES_IN_A_ROW and len(set(failing)) >= enough:
                 return Failure(
                     name, scenario.id, f"Not tried, after {_FAILURES_IN_A_ROW} failures."
                 )
             try:
-                exchanges = await target.converse(scenario.turns, repeat, cache, advance)
+                sample = (name, scenario.id, repeat)
+                exchanges = await target.converse(scenario.turns, sample, cache, advance)
             except (AgentError, StoreError) as error:
-                in_a_row += 1
+                failing.append(scenario.id)
                 return Failure(name, scenario.id, str(error))
-            in_a_row = 0
+            failing.clear()
             return Dialogue(name, scenario.id, exchanges, target.character)
 
-    outcomes = await asyncio.gather(*(hold(*each) for each in product(scenarios, range(repeats))))
+    # In rounds, so that an outage shows within a few calls.
+    rounds = await asyncio.gather(*(hold(each, n) for n in range(repeats) for each in scenarios))
+    outcomes = [each for at in range(len(scenarios)) for each in rounds[at :: len(scenarios)]]
     return (
         [each for each in outcomes if isinstance(each, Dialogue)],
         [each for each in outcomes if isinstance(each, Failure)],

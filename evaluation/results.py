@@ -81,10 +81,23 @@ class Results:
             yield f"{agent}: {cut} of {len(turns)} replies were cut off by --max-tokens."
         if foreign := sum(turn["empathy"] is None for turn in turns):
             yield f"{agent}: {foreign} of {len(turns)} replies are not English, and are not scored."
-        if 0 < len({each.dialogue.scenario for each in scored}) < bootstrap.FEWEST_CLUSTERS:
+        if unchecked := sum(turn["persona_consistency"] is None for turn in turns) - foreign:
+            yield f"{agent}: {unchecked} of {len(turns)} replies could not be checked for persona."
+        gap = self.differences.get(agent, {}).get("words")
+        count = len(self._scenarios(agent))
+        if 0 < (gap.clusters if gap else count) < bootstrap.FEWEST_CLUSTERS:
             yield f"{agent}: an interval needs at least {bootstrap.FEWEST_CLUSTERS} scenarios."
-        if (gap := self.differences.get(agent, {}).get("words")) and not gap.paired:
+        either = len(self._scenarios(agent) | self._scenarios(self.agents[0]))
+        if gap and not gap.paired:
             yield f"{agent}: most scenarios differ from the baseline's, so the two are not paired."
+        elif gap and gap.clusters < either:
+            yield (
+                f"{agent}: the differences use only the {gap.clusters} of {either} scenarios "
+                "that it shares with the baseline."
+            )
+
+    def _scenarios(self, agent: str) -> set[str]:
+        return {each.dialogue.scenario for each in self.by_agent[agent]}
 
     def _clusters(self, agent: str, metric: str) -> Clusters:
         scored = self.by_agent[agent]

@@ -14,6 +14,11 @@ from evaluation.dialogue import Exchange
 from evaluation.record import Description, source_digest
 from persona import Person
 
+Sample = int | tuple[str | int, ...]
+"""Tells apart askings of the same thing that must not share an answer."""
+Advance = Callable[[int], None]
+"""Is told of turns as they are done."""
+
 
 class Target(Protocol):
     @property
@@ -24,9 +29,9 @@ class Target(Protocol):
         """Everything that its replies depend on, and no secret."""
 
     async def converse(
-        self, messages: Sequence[str], repeat: int, cache: CallCache, advance: Callable[[int], None]
+        self, messages: Sequence[str], sample: Sample, cache: CallCache, advance: Advance
     ) -> tuple[Exchange, ...]:
-        """Each `repeat` is a new sample. `advance` is told of turns as they are done."""
+        """A new conversation, or the one that is cached for this sample."""
 
 
 @dataclass(frozen=True)
@@ -54,16 +59,16 @@ class Prompted:
         }
 
     async def converse(
-        self, messages: Sequence[str], repeat: int, cache: CallCache, advance: Callable[[int], None]
+        self, messages: Sequence[str], sample: Sample, cache: CallCache, advance: Advance
     ) -> tuple[Exchange, ...]:
         exchanges: list[Exchange] = []
         for message in messages:
-            exchanges.append(await self.reply(exchanges, message, repeat, cache))
+            exchanges.append(await self.reply(exchanges, message, sample, cache))
             advance(1)
         return tuple(exchanges)
 
     async def reply(
-        self, earlier: Sequence[Exchange], message: str, repeat: int, cache: CallCache
+        self, earlier: Sequence[Exchange], message: str, sample: Sample, cache: CallCache
     ) -> Exchange:
         prompt = [Message("system", self.system)] if self.system else []
         for each in earlier:
@@ -77,7 +82,7 @@ class Prompted:
                 reply = "".join([text async for text in stream])
             return Exchange(message, reply.strip(), stream.truncated)
 
-        return await cache.answer((self.description, prompt, repeat), Exchange, ask)
+        return await cache.answer((self.description, prompt, sample), Exchange, ask)
 
 
 @dataclass(frozen=True)
@@ -107,7 +112,7 @@ class InProcess:
         }
 
     async def converse(
-        self, messages: Sequence[str], repeat: int, cache: CallCache, advance: Callable[[int], None]
+        self, messages: Sequence[str], sample: Sample, cache: CallCache, advance: Advance
     ) -> tuple[Exchange, ...]:
         taken: list[Exchange] = []
 
@@ -119,7 +124,7 @@ class InProcess:
             return tuple(taken)
 
         character = self.agent.character(self.character)
-        question = (self.description, source_digest(), character, messages, repeat)
+        question = (self.description, source_digest(), character, messages, sample)
         exchanges = await cache.answer(question, tuple[Exchange, ...], talk)
         advance(len(messages) - len(taken))
         return exchanges

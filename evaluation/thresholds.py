@@ -16,6 +16,7 @@ _FORM = re.compile(
     re.IGNORECASE,
 )
 _SIGNS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
+_DIGITS = 12
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class Check:
     passed: bool
 
     def __str__(self) -> str:
-        found = "not measured" if self.value is None else f"{self.value:.3f}"
+        found = "not measured" if self.value is None else f"{self.value:z.6g}"
         return f"{'Met' if self.passed else 'Missed'}: {self.threshold} ({self.agent}: {found})"
 
 
@@ -66,8 +67,8 @@ class Threshold:
         estimates = results.differences if self.relative else results.means
         for agent in self.applies_to(results.agents):
             if found := estimates[agent][self.metric]:
-                yield Check(
-                    self.text, agent, found.value, _SIGNS[self.sign](found.value, self.bound)
-                )
+                # Shares land on their bounds, and in floating point 0.95 - 1 is below -0.05.
+                value = round(found.value, _DIGITS)
+                yield Check(self.text, agent, value, _SIGNS[self.sign](value, self.bound))
             else:
                 yield Check(self.text, agent, None, passed=False)

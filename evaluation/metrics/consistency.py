@@ -1,12 +1,15 @@
 """Persona consistency: whether a reply holds to its character's facts, and sounds like them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from agent.calls import Calls
-from agent.model import LanguageModel
+from agent.errors import GarbledReply
+from agent.exchange import Message
+from agent.model import Answer, LanguageModel
+from agent.model.structured import T
 from agent.perception import Perception
 from evaluation.cache import CallCache
 from evaluation.dialogue import Exchange
@@ -21,6 +24,20 @@ _ANY_ASSISTANT = Character(id="assistant", name="Assistant", ai=True)
 class FactChecker:
     model: LanguageModel
     cache: CallCache
+
+
+class _Unanswered(Exception):
+    pass
+
+
+class _StrictCalls(Calls):
+    """A turn gives a reply the benefit of a garbled check. A measure must not."""
+
+    async def decide(self, prompt: Sequence[Message], form: type[T], max_tokens: int) -> Answer[T]:
+        try:
+            return await super().decide(prompt, form, max_tokens)
+        except GarbledReply as error:
+            raise _Unanswered from error
 
 
 def has_facts(character: Character) -> bool:
@@ -44,7 +61,7 @@ class Consistency:
         return float(np.exp(self._perception.sounds_like(character, [reply], [reading])[0]))
 
     async def holds(self, name: str | None, exchange: Exchange, reading: Reading) -> float | None:
-        """1 or 0, or None where there is nothing to check the reply against."""
+        """1 or 0, or None where the reply could not be checked."""
         character = self._characters.get(name) if name else _ANY_ASSISTANT
         if character is None:
             return None
@@ -59,6 +76,8 @@ class Consistency:
         if (checker := self._checker) is None:
             return None
         question = ("consistency", source_digest(), checker.model.name, character, exchange)
-        return float(
-            await checker.cache.answer(question, bool, lambda: check(Calls(checker.model)))
-        )
+        calls = _StrictCalls(checker.model)
+        try:
+            return float(await checker.cache.answer(question, bool, lambda: check(calls)))
+        except _Unanswered:
+            return None

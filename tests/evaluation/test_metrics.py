@@ -4,12 +4,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import spearmanr
 
+from evaluation.cache import CallCache
 from evaluation.dialogue import Dialogue, Exchange
 from evaluation.metrics import METRICS, Scorer, emotion
-from evaluation.metrics.consistency import Consistency
+from evaluation.metrics.consistency import Consistency, FactChecker
 from evaluation.metrics.heads import load_heads
 from evaluation.metrics.style import style_matching
-from persona.characters import load_characters
+from persona.characters import Character, load_characters
 
 SAD = "My grandmother died last night and I can't stop crying."
 CARING = "I'm so sorry for your loss. You must miss her terribly."
@@ -80,6 +81,17 @@ async def test_an_ai_that_claims_a_human_life_is_inconsistent(score):
     scored = await score(CARING, "My wife and I took our kids to the beach last weekend.")
     assert [turn["persona_consistency"] for turn in scored.turns] == [1, 0]
     assert scored.whole["persona_voice"] is None
+
+
+async def test_a_garbled_check_is_no_pass_and_is_asked_again(encoder, scripted, connect, tmp_path):
+    keeper = Character(id="keeper", name="Keeper", ai=False, facts=["I live in a lighthouse."])
+    checker = FactChecker(connect(), CallCache(tmp_path))
+    consistency = Consistency(encoder, {"keeper": keeper}, checker)
+    exchange = Exchange("Where do you live?", "I live in a flat in the city.")
+    [reading] = encoder.read([exchange.reply])
+    for answer, held in (("Hard to say.", None), ({"relation": "contradicts"}, 0)):
+        scripted.responder = lambda _, answer=answer: answer
+        assert await consistency.holds("keeper", exchange, reading) == held
 
 
 async def test_what_cannot_be_checked_is_not_scored(score):

@@ -72,6 +72,20 @@ def test_a_threshold_holds_only_on_what_was_measured(results_of, text, passed):
     assert {check.agent: check.passed for check in checks} == passed
 
 
+@pytest.mark.parametrize("misses", range(1, 20))
+def test_a_share_that_lands_on_its_bound_is_equal_to_it(results_of, misses):
+    results = results_of({"old": [1] * 20, "new": [0] * misses + [1] * (20 - misses)})
+    for sign in (">=", "<=", ">", "<"):
+        [check] = Threshold.parse(f"empathy{sign}baseline-{misses / 20}").check(results)
+        assert check.passed == ("=" in sign)
+
+
+def test_a_difference_that_leaves_scenarios_out_says_so(results_of):
+    assert results_of(VALUES).notes == []
+    [note] = results_of(VALUES | {"old": [0.5] * 50}).notes
+    assert "new: the differences use only the 5 of 50 scenarios" in note
+
+
 @pytest.mark.parametrize(
     ("text", "problem"),
     [
