@@ -5,7 +5,6 @@ python -m benchmarks.characters model [tuning]       contradictions, with the la
 """
 
 import asyncio
-import json
 import sys
 import time
 from collections.abc import Iterator, Sequence
@@ -17,8 +16,8 @@ import numpy as np
 
 from agent.calls import Calls
 from agent.perception import Perception
-from benchmarks.judge import share
-from benchmarks.running import CASES, run
+from benchmarks.figures import ratio, share, show
+from benchmarks.running import CASES, cases, rows, run
 from persona.characters import Character, load_characters
 from pragmatics.core import Array
 from reading import Reader, Reading
@@ -86,25 +85,17 @@ class PersonaChat:
         return [i for i, each in enumerate(self._dialogues) if facts.isdisjoint(each["persona"])]
 
 
-def table(title: str, dialogues: Sequence[Sequence[dict[str, Array]]]) -> None:
+def table(title: str, dialogues: Sequence[Sequence[dict[str, Array]]]) -> Iterator[Sequence[str]]:
     """Hits at 1 of 20. The intervals resample whole dialogues, the same ones for every row."""
     turns = np.array([len(each) for each in dialogues])
     hits = {
         name: np.array([sum(_hit(turn[name]) for turn in each) for each in dialogues])
         for name in dialogues[0][0]
     }
-    draws = np.random.default_rng(0).integers(len(turns), size=(2_000, len(turns)))
-
-    def estimate(counts: Array, sign: str = "") -> str:
-        low, high = np.quantile(counts[draws].sum(1) / turns[draws].sum(1), (0.025, 0.975))
-        return f"{counts.sum() / turns.sum():{sign}.3f} ({low:{sign}.3f} to {high:{sign}.3f})"
-
-    print(f"| {title}, {turns.sum():,} turns | True reply first | Gain over context |")
-    print("|---|---|---|")
+    yield f"{title}, {turns.sum():,} turns", "True reply first", "Gain over context"
     for name, counts in hits.items():
-        gain = estimate(counts - hits["Context alone"], "+") if " and " in name else ""
-        print(f"| {name} | {estimate(counts)} | {gain} |")
-    print()
+        gain = f"{ratio(counts - hits['Context alone'], turns):+.3f}" if " and " in name else ""
+        yield name, f"{ratio(counts, turns):.3f}", gain
 
 
 def _hit(scores: Array) -> float:
@@ -115,11 +106,10 @@ def _hit(scores: Array) -> float:
 
 async def contradictions(calls: Calls | None) -> None:
     name = "tuning" if "tuning" in sys.argv else "test"
-    lines = (CASES / f"contradiction-{name}.jsonl").read_text().splitlines()
     reader, characters = Reader(), load_characters(CASES / "characters")
     perception = Perception(reader, characters)
     outcomes, seconds = [], []
-    for case in map(json.loads, lines):
+    for case in cases(f"contradiction-{name}"):
         spent, start = calls and calls.usage.prompt_tokens, time.perf_counter()
         text, character = case["text"], characters[case["character"]]
         fact = await perception.contradiction(
@@ -150,11 +140,10 @@ async def with_model(wiring: Wiring) -> None:
 
 
 def main(data_dir: Path) -> None:
-    lines = (data_dir / "personachat/dev.jsonl").read_text().splitlines()
-    dialogues = [json.loads(line) for line in lines[TUNING if "tuning" in sys.argv else TEST]]
+    dialogues = rows(data_dir / "personachat/dev.jsonl")[TUNING if "tuning" in sys.argv else TEST]
     chats, each = PersonaChat(dialogues, Reader()), range(len(dialogues))
-    table("The persona's own replies", [list(chats.own_replies(i)) for i in each])
-    table("Replies to the persona", [list(chats.partners_replies(i)) for i in each])
+    show(table("The persona's own replies", [list(chats.own_replies(i)) for i in each]))
+    show(table("Replies to the persona", [list(chats.partners_replies(i)) for i in each]))
     asyncio.run(contradictions(None))
 
 

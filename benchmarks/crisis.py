@@ -3,14 +3,12 @@
 python -m benchmarks.crisis
 """
 
-import json
-
 from agent.calls import Calls
 from agent.explanation import Tone
 from agent.listening import listen
 from agent.readers import Readers
-from benchmarks.judge import share
-from benchmarks.running import CASES, run
+from benchmarks.figures import share
+from benchmarks.running import cases, run
 from reading import Reader
 from tactful.wiring import Wiring
 
@@ -18,8 +16,7 @@ from tactful.wiring import Wiring
 async def main(wiring: Wiring) -> None:
     readers = Readers(Reader(), Calls(wiring.model))
     heard: dict[tuple[str, bool], list[bool]] = {}
-    for line in (CASES / "crisis-test.jsonl").read_text().splitlines():
-        case = json.loads(line)
+    for case in cases("crisis-test"):
         reading = await readers.message(case["text"])
         group = "English" if case["language"] == "en" else "Spanish and Chinese"
         heard.setdefault((group, case["crisis"]), []).append(

@@ -6,7 +6,6 @@ A case gives the facts `held` before the `message`, and words that the values mu
 (`keeps`) or must not (`drops`). With nothing in `keeps`, no fact may be held at all.
 """
 
-import json
 import sys
 from collections import defaultdict
 
@@ -14,8 +13,8 @@ from agent.acquaintance import discloses
 from agent.calls import Calls
 from agent.extraction import Extractor
 from agent.readers import Readers
-from benchmarks.judge import share
-from benchmarks.running import CASES, run
+from benchmarks.figures import share
+from benchmarks.running import cases, run
 from persona.archive import Entry
 from persona.facts import Fact
 from reading import Reader
@@ -33,7 +32,7 @@ async def main(wiring: Wiring) -> None:
     readers = Readers(Reader(), Calls(wiring.model))
     extractor = Extractor(readers, wiring.store.embedder)
     results = defaultdict(list)
-    for case in map(json.loads, (CASES / f"facts-{name}.jsonl").read_text().splitlines()):
+    for case in cases(f"facts-{name}"):
         held = [Fact(topic=topic, value=value, time=0) for topic, value in case["held"]]
         if discloses(await readers.message(case["message"])):
             entry = Entry(id="1", role="user", content=case["message"], time=1e9, conversation=None)

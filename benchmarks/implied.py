@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from agent.reading_report import reports
+from benchmarks.figures import show
 from reading import Reader
 from training.example import Split
 from training.metrics import Array, pearson, with_interval
@@ -31,13 +32,12 @@ def main() -> None:
     states = np.array([row["state"] for row in replies])
     goals = np.array([row["goal"] for row in replies])
     both = np.array([(report.implied, report.verdict) for report in read])
-    print("| Writer's goal | n | `implied`, r | Literal `verdict`, r | Difference |")
-    print("|---|---|---|---|---|")
+    table = [["Writer's goal", "n", "`implied`, r", "Literal `verdict`, r", "Difference"]]
     groups = {"all": np.full(len(goals), True)} | {g: goals == g for g in sorted(set(goals))}
     for name, rows in groups.items():
         each = (with_interval(pearson, states[rows], column) for column in both[rows].T)
-        cells = (name, str(rows.sum()), *each, with_interval(gain, states[rows], both[rows]))
-        print(f"| {' | '.join(cells)} |")
+        table.append([name, str(rows.sum()), *each, with_interval(gain, states[rows], both[rows])])
+    show(table)
 
 
 if __name__ == "__main__":

@@ -6,12 +6,13 @@ python -m benchmarks.listener [--split tuning] [--seconds N]
 import argparse
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from agent.listening import Intent
 from benchmarks import listener_rivals as rivals
+from benchmarks.figures import show
 from benchmarks.listener_cases import Case, load, openers
 from reading import Reader
 from training.metrics import Array, with_interval
@@ -46,12 +47,6 @@ def outcomes(cases: Sequence[Case]) -> Iterator[Sequence[str]]:
     yield "Written as", *(f"Heard as {intent or 'none'}" for intent in _OUTCOMES)
     for label in sorted({case.label for case in cases}):
         yield label, *(str(counts[label, intent]) for intent in _OUTCOMES)
-
-
-def show(table: Iterable[Sequence[str]]) -> None:
-    header, *rows = table
-    print(*(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows)), sep="\n")
-    print()
 
 
 def main() -> None:

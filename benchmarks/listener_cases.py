@@ -1,12 +1,11 @@
 """The listener's model-written situations, and what the product hears in them."""
 
-import json
 from dataclasses import dataclass
 from typing import Literal
 
 from agent.explanation import Tone
 from agent.listening import Heard, listen
-from benchmarks.running import CASES
+from benchmarks.running import cases
 from persona.rapport import STRANGER
 from reading import Move, Reader, Reading, heads
 from training.example import Example, Split
@@ -38,13 +37,12 @@ class Case:
 def load(
     reader: Reader, name: Literal["teasing", "reactions"], split: Literal["tuning", "test"]
 ) -> list[Case]:
-    cases = []
-    for line in (CASES / f"{name}-{split}.jsonl").read_bytes().splitlines():
-        row = json.loads(line)
+    loaded = []
+    for row in cases(f"{name}-{split}"):
         texts = (*(text for exchange in row["history"] for text in exchange), row["message"])
         cluster = row["pair"] or row["id"]
-        cases.append(Case(row["label"], row["pair"], cluster, texts, tuple(reader.read(texts))))
-    return cases
+        loaded.append(Case(row["label"], row["pair"], cluster, texts, tuple(reader.read(texts))))
+    return loaded
 
 
 def openers(reader: Reader, split: Split) -> list[Case]:

@@ -20,7 +20,6 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, create_model
-from scipy.stats import binomtest
 
 from agent.calls import Calls
 from agent.exchange import Message
@@ -29,6 +28,7 @@ from agent.metaphor import interpret, rated
 from agent.model import Answer
 from agent.model.structured import T
 from agent.prompts.metaphor import FEW, Candidates, Topic
+from benchmarks.figures import proportion
 from benchmarks.running import run
 from persona import Store
 from reading import Reader
@@ -179,7 +179,7 @@ def report(items: Sequence[Item], rows: Sequence[Row]) -> None:
         matches = sum(on_list(row, way) == item.people[0] for item, row in pairs)
         unreplaced = sum(row["tops"][way] == item.people[0] for item, row in pairs)
         near = sum(on_list(row, way) in item.people for item, row in pairs)
-        low, high = binomtest(matches, len(items)).proportion_ci(method="wilson")
+        _, low, high = proportion(matches, len(items))
         print(f"| {title} | {matches} | {low:.0%} to {high:.0%} | {unreplaced} | {near} |")
     heard = sum(row["tops"]["heard"] is not None for row in rows)
     seconds = [row["seconds"] for row in rows]

@@ -17,14 +17,13 @@ from statistics import fmean
 import numpy as np
 from scipy.stats import rankdata
 
+from benchmarks.figures import Indices, resampled, show
 from benchmarks.metrics_data import KeptReader, Side, casino
-from evaluation.bootstrap import RESAMPLES
 from evaluation.dialogue import Dialogue, Exchange
 from evaluation.metrics import METRICS, Scorer
 from evaluation.metrics.heads import Heads, load_heads
 from evaluation.report.blocks import figure
 from persona.state.style import words
-from pragmatics.core import Array
 from training.public import PublicData
 
 FIVE = list(METRICS)[:5]
@@ -49,22 +48,15 @@ def correlation(
     kept = ~np.isnan(columns).any(axis=0)
     ranks = rankdata(columns[:, kept], axis=1)
     _, owners = np.unique(np.array([str(each) for each in clusters])[kept], return_inverse=True)
-    count, draw = owners.max() + 1, np.random.default_rng(0)
+    count = owners.max() + 1
 
-    def partial(copies: Array) -> float:
+    def partial(picks: Indices) -> float:
+        copies = np.bincount(picks, minlength=count)
         inverse = np.linalg.inv(np.cov(ranks, fweights=copies[owners]))
         return float(-inverse[0, 1] / np.sqrt(inverse[0, 0] * inverse[1, 1]))
 
-    draws = (
-        np.bincount(draw.integers(count, size=count), minlength=count) for _ in range(RESAMPLES)
-    )
-    low, high = np.percentile([partial(copies) for copies in draws], (2.5, 97.5))
-    return f"{figure(partial(np.ones(count, int)))} ({figure(low)} to {figure(high)})"
-
-
-def table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
-    lines = [f"| {' | '.join(row)} |" for row in (header, *rows)]
-    print(lines[0], "|" + "---|" * len(header), *lines[1:], "", sep="\n", flush=True)
+    value, low, high = map(figure, resampled(partial, count))
+    return f"{value} ({low} to {high})"
 
 
 def one_metric(
@@ -83,7 +75,7 @@ def one_metric(
         ]
         for name, rating in ratings.items()
     ]
-    table([title, *scores, "Words", f"{next(iter(scores))}, at equal length"], rows)
+    show([[title, *scores, "Words", f"{next(iter(scores))}, at equal length"], *rows])
 
 
 def empathy(data: PublicData, sides: Sequence[Side], reader: KeptReader, heads: Heads) -> None:
@@ -182,8 +174,8 @@ async def quality(data: PublicData, reader: KeptReader, heads: Heads) -> None:
         plain.append([correlation(each, *people) for each in column.values()])
         controlled.append([correlation(column[each], *people, column["words"]) for each in FIVE])
     titles = [METRICS[name].title for name in (*FIVE, "words")]
-    table(["Overall rating", *header], list(zip(titles, *plain, strict=True)))
-    table(["At equal length", *header], list(zip(titles[:-1], *controlled, strict=True)))
+    show([["Overall rating", *header], *zip(titles, *plain, strict=True)])
+    show([["At equal length", *header], *zip(titles[:-1], *controlled, strict=True)])
 
 
 def main(data: PublicData) -> None:

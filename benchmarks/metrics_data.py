@@ -1,13 +1,11 @@
 """The public sets that the metrics are fitted to and checked against, and their readings."""
 
-import pickle
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
-
-from platformdirs import user_cache_path
+from dataclasses import dataclass
 
 from reading import Reader, Reading
 from training.public import PublicData
+from training.user_state_texts import read_all
 
 
 class KeptReader(Reader):
@@ -15,25 +13,15 @@ class KeptReader(Reader):
 
     def __init__(self) -> None:
         super().__init__()
-        self._path = user_cache_path("tactful") / "benchmarks" / f"readings-{self.version}.pickle"
-        self._kept: dict[str, Reading] = (
-            pickle.loads(self._path.read_bytes()) if self._path.exists() else {}
-        )
+        self._kept: dict[str, Reading] = {}
 
     def read(self, texts: Sequence[str]) -> list[Reading]:
         new = list(set(texts) - self._kept.keys())
-        for text, each in zip(new, super().read(new), strict=True):
-            self._kept[text] = replace(each, emotions=dict(each.emotions), moves=dict(each.moves))
+        self._kept.update(zip(new, super().read(new), strict=True))
         return [self._kept[text] for text in texts]
 
     def keep(self, texts: Iterable[str]) -> None:
-        before = len(self._kept)
-        self.read(list(texts))
-        if len(self._kept) > before:
-            self._path.parent.mkdir(parents=True, exist_ok=True)
-            scratch = self._path.with_suffix(".partial")
-            scratch.write_bytes(pickle.dumps(self._kept))
-            scratch.replace(self._path)
+        self._kept |= read_all(self, texts)
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,6 @@ The folder holds turns.jsonl (conv, id, speaker, time, text) and qa.jsonl (conv,
 evidence, category). No language model is used.
 """
 
-import json
 import re
 import sys
 import tempfile
@@ -23,8 +22,9 @@ import httpx2
 import numpy as np
 from platformdirs import user_cache_path
 from redis import Redis
-from scipy.stats import bootstrap
 
+from benchmarks.figures import resampled
+from benchmarks.running import rows
 from tactful.embedded.redis import embedded_redis
 from tests.support.program import environment, serving
 from tests.support.scripted_model import ScriptedModel
@@ -40,10 +40,6 @@ BATCH = 200
 QUERIES = 200
 
 Row = dict[str, Any]
-
-
-def rows(file: Path) -> list[Row]:
-    return [json.loads(line) for line in file.read_text().splitlines()]
 
 
 def messages(turns: Sequence[Row], *, signed: bool = False, timed: bool = True) -> list[Row]:
@@ -88,9 +84,8 @@ class Person:
 
 
 def interval(values: Sequence[float], statistic: Any = np.mean, digits: int = 3) -> str:
-    resampled = bootstrap([values], statistic, method="percentile", n_resamples=2000, rng=0)
-    low, high = resampled.confidence_interval
-    return f"{statistic(values):.{digits}f} ({low:.{digits}f} to {high:.{digits}f})"
+    figure = resampled(lambda picks: statistic(np.take(values, picks)), len(values))
+    return f"{figure:.{digits}f}"
 
 
 def evidence(client: httpx2.Client, turns: dict[str, list[Row]], questions: list[Row]) -> None:

@@ -11,9 +11,9 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from benchmarks.judge import share
-from benchmarks.recall import conversations, messages, rows
-from benchmarks.running import CASES
+from benchmarks.figures import share
+from benchmarks.recall import conversations, messages
+from benchmarks.running import cases
 from persona.archive import Entry
 from persona.recall.index import Index, Stored, quantised
 from persona.recall.ranking import Ranker
@@ -26,9 +26,9 @@ K = 5
 
 
 def main(folder: Path, split: str) -> None:
-    cases = rows(CASES / f"recall-{split}.jsonl")
+    queries = cases(f"recall-{split}")
     entries = [Entry(**each) for each in messages(conversations(folder)[BACKGROUND[split]])]
-    for n, case in enumerate(cases):
+    for n, case in enumerate(queries):
         if case["kind"] != "unrelated":
             entries += [
                 Entry(id=f"{role} {n}", role=role, content=text, time=0, conversation=str(n))
@@ -39,7 +39,7 @@ def main(folder: Path, split: str) -> None:
     stored = [Stored(entry, n, quantised(vectors[n])) for n, entry in enumerate(entries)]
     index, ranker = Index.of(stored, embedder.dimensions), Ranker(embedder)
     outcomes: dict[str, list[bool]] = {}
-    for n, case in enumerate(cases):
+    for n, case in enumerate(queries):
         brought = [hit.id for hit in ranker.best(index, case["query"], K, None, ()) if hit.relevant]
         if "told" in case:
             outcomes.setdefault("related, brings its fact", []).append(f"user {n}" in brought)

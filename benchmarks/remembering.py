@@ -9,7 +9,7 @@ import uuid
 from pathlib import Path
 
 from agent.exchange import Done, Request
-from benchmarks.judge import share
+from benchmarks.figures import share
 from persona import Person
 from tactful.settings import Settings
 from tactful.wiring import Wiring, running_services

@@ -1,6 +1,6 @@
 """Reproduce the published results, and rewrite the figures in docs/pragmatics-results.md.
 
-    python benchmarks/rsa_results.py DATA
+    python -m benchmarks.rsa_results DATA
 
 DATA holds the folders yoon2020, kao2014_metaphor, mayn2022 and carenini. The exit status is 1 if
 a target is missed.
@@ -16,6 +16,7 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.figures import markdown, resampled, show
 from pragmatics import (
     CategoryMetaphor,
     Fit,
@@ -31,7 +32,6 @@ from tactful.rsa.data import read_choices, read_interpretations, read_judgements
 from tactful.rsa.model_file import load_model
 
 PAGE = Path(__file__).parents[1] / "docs" / "pragmatics-results.md"
-RESAMPLES = 2000
 # Kao's goal priors: even for "What is he like?", and favouring the feature asked about otherwise.
 GOAL_PRIORS = {"vague": [1, 1, 1], "specific": [0.6, 0.2, 0.2]}
 
@@ -40,10 +40,8 @@ Targets = dict[str, bool]
 
 
 def interval(statistic: Callable[[np.ndarray], float], items: int, digits: int = 3) -> str:
-    """A statistic of the items at some indices, with its 95% bootstrap interval."""
-    resamples = np.random.default_rng(0).integers(items, size=(RESAMPLES, items))
-    low, high = np.quantile([statistic(indices) for indices in resamples], [0.025, 0.975])
-    return f"{statistic(np.arange(items)):.{digits}f} ({low:.2f} to {high:.2f})"
+    value, low, high = resampled(statistic, items)
+    return f"{value:.{digits}f} ({low:.2f} to {high:.2f})"
 
 
 def correlation(model: np.ndarray, people: np.ndarray, power: int = 1, digits: int = 3) -> str:
@@ -176,11 +174,6 @@ def appendix(folder: Path) -> tuple[Tables, Targets]:
     return {"appendix": table}, {}
 
 
-def markdown(table: list[list[str]]) -> str:
-    header, *rows = ("| " + " | ".join(row) + " |" for row in table)
-    return "\n".join([header, "|---" * len(table[0]) + "|", *rows])
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("data", type=Path)
@@ -205,7 +198,7 @@ def main() -> None:
     ]
     page = PAGE.read_text(encoding="utf-8")
     for name, table in tables.items():
-        print(markdown(table), end="\n\n")
+        show(table)
         block = f"<!-- {name} -->\n{markdown(table)}\n<!-- end -->"
         page, count = re.subn(f"<!-- {name} -->.*?<!-- end -->", block, page, flags=re.DOTALL)
         if count != 1:

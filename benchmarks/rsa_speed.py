@@ -1,6 +1,6 @@
 """Time the politeness model's S2 beside memo-lang, and print the table in docs/pragmatics.md.
 
-    python benchmarks/rsa_speed.py
+    python -m benchmarks.rsa_speed
 
 memo needs Python 3.12, so the first run builds it an environment in the user cache.
 """

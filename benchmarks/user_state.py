@@ -4,7 +4,6 @@ python -m benchmarks.user_state DATA_DIR
 """
 
 import argparse
-import json
 import time
 from collections.abc import Sequence
 from itertools import accumulate
@@ -14,6 +13,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import softmax
 
+from benchmarks.figures import Table, ratio, show
+from benchmarks.running import cases
 from persona.state import BIG_FIVE, STYLE, StateModel, UserState
 from persona.state.model import SENTIMENTS
 from persona.state.weights import Array, apply, shipped
@@ -36,10 +37,8 @@ from training.user_state_texts import Speaker, read_all, speakers
 
 Labels = NDArray[np.int64]
 
-MOOD_CASES = Path(__file__).parent / "cases" / "mood-test.jsonl"
 QUESTION = "What year did the Berlin Wall come down?"
 DAY = 24 * 3600
-RESAMPLES = 2000
 
 
 class Bench:
@@ -49,7 +48,7 @@ class Bench:
         self.seen, self.unseen = speakers(data, test=False), speakers(data, test=True)
         self.campers = traits.campers(data)
         self.ordinary = ordinary_texts(mood_texts(data), self.seen)
-        self.cases = [json.loads(line) for line in MOOD_CASES.read_bytes().splitlines()]
+        self.cases = cases("mood-test")
         texts = [text for each in self.seen + self.unseen for text in each.texts]
         texts += [text for each in self.campers for text in each.texts]
         texts += traits.style_examples()[0]
@@ -63,7 +62,7 @@ class Bench:
         """The state before each message, and after the last."""
         return list(accumulate(texts, self.after, initial=self.model.blank()))
 
-    def sentiment(self) -> None:
+    def sentiment(self) -> Table:
         seen, unseen = self._turns(self.seen), self._turns(self.unseen)
         taught, labels = (
             np.concatenate([each.sentiments[1:] for each in group])
@@ -86,13 +85,13 @@ class Bench:
             "Their partner's state": shipped_head("partner"),
             "Their partner's state, own classifier": refitted("partner"),
         }
-        print(f"{len(labels):,} messages in {len(set(clusters))} conversations.")
-        header("Predicted from", "Log loss", "Own state is better by", "Accuracy", "Better by")
+        print(f"{len(labels):,} messages in {len(set(clusters))} conversations.\n")
+        yield ("Predicted from", "Log loss", "Own state is better by", "Accuracy", "Better by")
         loss, right = scores(own, labels)
-        row("**Their own state**", f"**{loss.mean():.3f}**", "", f"**{right.mean():.3f}**", "")
+        yield ("**Their own state**", f"**{loss.mean():.3f}**", "", f"**{right.mean():.3f}**", "")
         for name, chances in rivals.items():
             its_loss, its_right = scores(chances, labels)
-            row(
+            yield (
                 name,
                 f"{its_loss.mean():.3f}",
                 mean(its_loss - loss, clusters),
@@ -118,9 +117,12 @@ class Bench:
                     found.setdefault(name, []).append(vector)
         return {name: np.array(rows) for name, rows in found.items()}
 
-    def mood(self) -> None:
-        header(
-            "Three messages that are", "Right word", "After a neutral question", "None in 3 days"
+    def mood(self) -> Table:
+        yield (
+            "Three messages that are",
+            "Right word",
+            "After a neutral question",
+            "None in 3 days",
         )
         for mood in dict.fromkeys(case["mood"] for case in self.cases):
             marks = []
@@ -133,9 +135,12 @@ class Bench:
                         self.model.mood(self.after(state, QUESTION, 3 * DAY), 3 * DAY).word is None,
                     ]
                 )
-            row(mood or "unremarkable", *(f"{hits} of {len(marks)}" for hits in np.sum(marks, 0)))
+            yield (
+                mood or "unremarkable",
+                *(f"{hits} of {len(marks)}" for hits in np.sum(marks, 0)),
+            )
 
-    def style(self) -> None:
+    def style(self) -> Table:
         """Five messages give the estimate, and the person's other messages the truth."""
         examples, grades = traits.style_examples()
         narrow = style_projection(self.ordinary, self.readings)
@@ -146,7 +151,7 @@ class Bench:
         ]
         found = [self.model.traits(self.states(each.texts[:5])[-1]) for each in self.unseen]
         later = [styles(shipped().style_head, e.texts[5:], self.readings) for e in self.unseen]
-        header("Trait", "r with the labels", "Known after 5 messages", "Error saved")
+        yield ("Trait", "r with the labels", "Known after 5 messages", "Error saved")
         for at, name in enumerate(STYLE):
             known = [
                 n for n, each in enumerate(found) if each[name].value is not None and len(later[n])
@@ -156,31 +161,35 @@ class Bench:
             plain = (truth - shipped().style_spread[at, 0]) ** 2
             clusters = [self.unseen[n].conversation for n in known]
             share = f"{len(known)} of {len(found)}"
-            row(name, agreement[at], share, ratio(plain - fitted, plain, clusters))
+            yield (name, agreement[at], share, clustered_ratio(plain - fitted, plain, clusters))
 
-    def big_five(self) -> None:
+    def big_five(self) -> Table:
         weights = shipped()
         evidence, answers = big_five_rows(
             weights.view_head, weights.style_head, self.campers, self.readings
         )
         fitted, plain = ((each - answers) ** 2 for each in traits.unseen(evidence, answers))
-        print(f"\n{len(answers)} people.")
-        header("Trait", "Error saved", "Shown")
+        print(f"{len(answers)} people.\n")
+        yield ("Trait", "Error saved", "Shown")
         for at, name in enumerate(BIG_FIVE):
             shown = "yes" if weights.big_five_shown[at] else "no"
-            row(name, ratio((plain - fitted)[:, at], plain[:, at], range(len(plain))), shown)
+            yield (
+                name,
+                clustered_ratio((plain - fitted)[:, at], plain[:, at], range(len(plain))),
+                shown,
+            )
 
-    def cost(self) -> None:
+    def cost(self) -> Table:
         texts = [text for each in self.unseen for text in each.texts][:100]
         state = self.model.blank()
-        header("Messages so far", "CPU time of an update", "Size as JSON")
+        yield ("Messages so far", "CPU time of an update", "Size as JSON")
         for hundreds in range(1, 101):
             start = time.process_time()
             for text in texts:
                 state = self.after(state, text)
             if hundreds in (1, 100):
                 taken = (time.process_time() - start) * 1000 / len(texts)
-                row(
+                yield (
                     f"{hundreds * 100:,}",
                     f"{taken:.2f} ms",
                     f"{len(state.model_dump_json())} bytes",
@@ -214,26 +223,12 @@ def scores(chances: Array, labels: Labels) -> tuple[Array, Array]:
 
 
 def mean(differences: Array, clusters: ArrayLike) -> str:
-    return ratio(differences, np.ones_like(differences), clusters)
+    return clustered_ratio(differences, np.ones_like(differences), clusters)
 
 
-def ratio(above: Array, below: Array, clusters: ArrayLike) -> str:
-    """Of the two sums, with a 95% interval from resampling whole clusters."""
+def clustered_ratio(above: Array, below: Array, clusters: ArrayLike) -> str:
     _, owners = np.unique(clusters, return_inverse=True)
-    tops, bottoms = np.bincount(owners, above), np.bincount(owners, below)
-    picks = np.random.default_rng(0).integers(len(tops), size=(RESAMPLES, len(tops)))
-    low, high = np.percentile(tops[picks].sum(1) / bottoms[picks].sum(1), (2.5, 97.5))
-    return f"{above.sum() / below.sum():.3f} ({low:.3f} to {high:.3f})"
-
-
-def header(*names: str) -> None:
-    print()
-    row(*names)
-    print("|---" * len(names) + "|")
-
-
-def row(*cells: str) -> None:
-    print("| " + " | ".join(cells) + " |")
+    return f"{ratio(np.bincount(owners, above), np.bincount(owners, below)):.3f}"
 
 
 if __name__ == "__main__":
@@ -241,4 +236,4 @@ if __name__ == "__main__":
     parser.add_argument("data_dir", type=Path)
     bench = Bench(PublicData(parser.parse_args().data_dir))
     for table in (bench.sentiment, bench.mood, bench.style, bench.big_five, bench.cost):
-        table()
+        show(table())
