@@ -12,6 +12,10 @@ from tactful.embedded.progress import waiting
 from tactful.errors import TactfulError
 
 
+class NoSpace(TactfulError):
+    """The work that was done so far is worth keeping."""
+
+
 def build_once(target: Path, build: Callable[[Path], None]) -> Path:
     """Have `build` write the file or folder `target`, which appears whole or not at all."""
     if target.exists():
@@ -37,6 +41,11 @@ def build_once(target: Path, build: Callable[[Path], None]) -> Path:
     return target
 
 
+def downloads_for(target: Path) -> Path:
+    """Where its downloads wait between attempts. Only its builder may use this folder."""
+    return target.with_name(f"{target.name}.downloads")
+
+
 def fingerprint(value: object) -> str:
     """A short, stable file name for a value."""
     return hashlib.sha256(ascii(value).encode()).hexdigest()[:16]
@@ -45,7 +54,7 @@ def fingerprint(value: object) -> str:
 def require_space(folder: Path, needed_bytes: int) -> None:
     free = shutil.disk_usage(folder).free
     if free < needed_bytes:
-        raise TactfulError(
+        raise NoSpace(
             f"Too little disk space in {folder}: the model needs {needed_bytes / 1e9:.1f} GB "
             f"and {free / 1e9:.1f} GB is free."
         )

@@ -6,8 +6,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from tactful.embedded.convert import convert
-from tactful.embedded.files import build_once, fingerprint
-from tactful.embedded.hub import fetch_model
+from tactful.embedded.files import build_once, downloads_for, fingerprint
 from tactful.errors import TactfulError
 
 _HUB_NAME = re.compile(r"(?P<repository>\w[\w.-]*/\w[\w.-]*)(?::(?P<choice>.+))?", re.ASCII)
@@ -27,11 +26,18 @@ def model_file(name: str, models_dir: Path) -> Path:
             "A model on Hugging Face is named like owner/name."
         )
     target = models_dir / quote(name.replace("/", "--"), safe="")
-    build_once(target, partial(fetch_model, hub_name["repository"], hub_name["choice"]))
+    build_once(target, partial(_fetch, hub_name, downloads_for(target)))
     files = sorted(target.glob("*.gguf"))
     if not files:
         raise TactfulError(f"The model is missing from {target}. Delete that folder to refetch it.")
     return files[0]
+
+
+def _fetch(hub_name: re.Match[str], downloads: Path, target: Path) -> None:
+    # The hub's library is slow to load, and only a first start needs it.
+    from tactful.embedded.hub import fetch_model
+
+    fetch_model(hub_name["repository"], hub_name["choice"], downloads, target)
 
 
 def _converted_folder(folder: Path, models_dir: Path) -> Path:

@@ -19,6 +19,9 @@ class Hub(ThreadingHTTPServer):
         self.folder = folder
         self.requests = []
         self.claimed_size = None
+        self.cut_after = None
+        """The weights stop at this byte, and their rest cannot be had."""
+        self.weights_sent = 0
         self.flowing = threading.Event()
         self.flowing.set()
 
@@ -50,14 +53,21 @@ class HubRequest(BaseHTTPRequestHandler):
     do_HEAD = do_GET
 
     def send(self, body):
-        claimed = self.server.claimed_size if self.path.endswith(".safetensors") else None
-        self.send_response(200)
-        self.send_header("Content-Length", claimed or len(body))
+        hub, weights = self.server, self.path.endswith(".safetensors")
+        start = int(self.headers.get("Range", "bytes=0-").removeprefix("bytes=").rstrip("-"))
+        if start and hub.cut_after:
+            return  # With no answer at all.
+        self.send_response(206 if start else 200)
+        self.send_header("Content-Length", (weights and hub.claimed_size) or len(body) - start)
+        if start:
+            self.send_header("Content-Range", f"bytes {start}-{len(body) - 1}/{len(body)}")
         self.send_header("ETag", hashlib.sha256(body).hexdigest())
         self.send_header("X-Repo-Commit", COMMIT)
         self.end_headers()
         if self.command == "GET":
-            self.wfile.write(body)
+            part = body[start : hub.cut_after if weights else None]
+            hub.weights_sent += weights * len(part)
+            self.wfile.write(part)
 
     def log_message(self, *_):
         pass

@@ -1,12 +1,12 @@
 import pytest
 
 from tactful.embedded import embedder
-from tactful.embedded.hub import Repository
+from tactful.embedded.repository import Repository
 from tactful.errors import TactfulError
 from tests.tactful.embedded.local_hub import NAME
 
 
-def test_a_broken_download_leaves_nothing_and_a_whole_one_is_never_repeated(
+def test_a_broken_download_is_not_used_and_a_whole_one_is_never_repeated(
     hub,
     tmp_path,
     monkeypatch,
@@ -16,7 +16,7 @@ def test_a_broken_download_leaves_nothing_and_a_whole_one_is_never_repeated(
     (hub.folder / "onnx").mkdir()
     (hub.folder / "onnx/model_quantized.onnx").write_text("weights")
     (hub.folder / "tokenizer.json").write_text("words")
-    download = Repository.download_file
+    download = Repository._get
 
     def interrupted(repository, file, *arguments):
         if file == "tokenizer.json":
@@ -24,13 +24,13 @@ def test_a_broken_download_leaves_nothing_and_a_whole_one_is_never_repeated(
         download(repository, file, *arguments)
 
     with monkeypatch.context() as patch, pytest.raises(TactfulError, match="Check the network"):
-        patch.setattr(Repository, "download_file", interrupted)
+        patch.setattr(Repository, "_get", interrupted)
         embedder.embedder_folder(cache)
-    assert [path for path in (cache / "embedders").iterdir() if path.is_dir()] == []
 
     folder = embedder.embedder_folder(cache)
     files = {file.name: file.read_text() for file in folder.iterdir()}
     assert files == {"model.onnx": "weights", "tokenizer.json": "words"}
+    assert hub.downloads().count("model_quantized.onnx") == 1
     hub.requests.clear()
     assert embedder.embedder_folder(cache) == folder
     assert hub.requests == []

@@ -6,6 +6,7 @@ import signal
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import groupby
+from pathlib import Path
 
 import httpx2
 import pytest
@@ -68,11 +69,12 @@ def test_the_port_answers_throughout_and_workers_share_the_model(
     assert processes_in(tmp_path / "tactful") == []
 
 
-def test_ctrl_c_during_the_download_leaves_nothing_behind(downloading, tmp_path):
+def test_ctrl_c_during_the_download_leaves_only_the_download(downloading, tmp_path):
     with downloading() as (served, client):
         assert client.get("/healthz").status_code == 503
         os.killpg(served.process.pid, signal.SIGINT)
         assert served.process.wait(120) == 130
         assert served.process.stdout.read() == ""
         assert {record["level"] for record in served.records} == {"info"}
-    assert not any(path.is_dir() for path in (tmp_path / "tactful" / "models").iterdir())
+    [kept] = filter(Path.is_dir, (tmp_path / "tactful" / "models").iterdir())
+    assert kept.suffix == ".downloads"

@@ -1,7 +1,9 @@
 import os
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
+from huggingface_hub import constants, file_download
 
 from tactful.embedded.header import read_header
 from tactful.embedded.hub import choose_gguf
@@ -42,6 +44,36 @@ def test_a_killed_download_does_no_harm(hub, models, write_checkpoint, start_use
     file = model_file(NAME, models)
     assert read_header(file).architecture == "llama"
     assert [path for path in models.iterdir() if path.is_dir()] == [file.parent]
+
+
+@pytest.mark.parametrize("damaged", [False, True])
+def test_a_download_that_was_cut_off_carries_on_unless_its_half_is_damaged(
+    hub, models, write_checkpoint, monkeypatch, damaged
+):
+    monkeypatch.setattr(constants, "DOWNLOAD_CHUNK_SIZE", 1000)
+    monkeypatch.setattr(file_download, "time", SimpleNamespace(sleep=lambda _: None))
+    write_checkpoint(hub.folder)
+    size, hub.cut_after = (hub.folder / "model.safetensors").stat().st_size, 40_000
+    with pytest.raises(TactfulError, match="carries on where it stopped"):
+        model_file(NAME, models)
+    [half] = models.rglob("model.safetensors")
+    assert half.stat().st_size == hub.cut_after
+    if damaged:
+        half.write_bytes(half.read_bytes()[:-8] + bytes(8))
+
+    hub.cut_after = None
+    file = model_file(NAME, models)
+    assert hub.weights_sent == size * (1 + damaged)
+    assert [path for path in models.iterdir() if path.is_dir()] == [file.parent]
+    assert file.read_bytes() == model_file(str(hub.folder), models).read_bytes()
+
+
+def test_weights_that_cannot_be_converted_are_not_kept(hub, models, write_checkpoint):
+    write_checkpoint(hub.folder)
+    (hub.folder / "model.safetensors").write_text("A page from a proxy")
+    with pytest.raises(TactfulError, match="corrupt"):
+        model_file(NAME, models)
+    assert not any(path.is_dir() for path in models.iterdir())
 
 
 def test_every_part_of_the_chosen_gguf_is_fetched(hub, models):
