@@ -84,7 +84,7 @@ def read_transcripts(path: Path) -> list[Dialogue]:
     dialogues = [replace(d, agent=spellings.setdefault(fold(d.agent), d.agent)) for d in found]
     if any(dialogue.exchanges for dialogue in dialogues):
         return dialogues
-    raise file.error("no user's message in it is followed by an assistant's reply.")
+    raise file.error("no user's message in it is followed by an assistant's reply, both with text.")
 
 
 def _csv_rows(path: Path, text: str) -> list[_Row]:

@@ -5,12 +5,9 @@ import signal
 import sys
 from collections.abc import Callable, Coroutine, Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
-from typing import Any
 from urllib.parse import urlsplit
 
-from pydantic import AliasChoices, Field, SecretStr
-from pydantic_settings import BaseSettings
+from pydantic import SecretStr
 
 from persona.characters import CharacterError, load_characters
 from server.bots.bot import Bot
@@ -18,26 +15,10 @@ from server.bots.incoming import SetupError
 from server.bots.rules import Platform, Rules, load_rules
 from tactful.errors import TactfulError
 from tactful.logs import configure_logging
-from tactful.settings import Settings, load_settings
+from tactful.settings import BotSettings, Settings, load_settings
 from tactful.wiring import Services, Wiring, running_services
 
 Serve = Callable[[Bot], Coroutine[None, None, None]]
-
-
-def _with_or_without_prefix(*names: str) -> Any:
-    return Field(None, validation_alias=AliasChoices(f"TACTFUL_{names[0]}", *names))
-
-
-class BotSettings(BaseSettings):
-    model_config = Settings.model_config
-
-    bots_file: Path | None = None
-    slack_bot_token: SecretStr | None = _with_or_without_prefix("SLACK_BOT_TOKEN")
-    slack_app_token: SecretStr | None = _with_or_without_prefix("SLACK_APP_TOKEN")
-    slack_api_url: str | None = None
-    discord_token: SecretStr | None = _with_or_without_prefix("DISCORD_TOKEN", "DISCORD_BOT_TOKEN")
-    discord_api_url: str | None = None
-    discord_gateway_url: str | None = None
 
 
 def run_slack() -> None:

@@ -1,22 +1,34 @@
 """A JSON file of earlier messages."""
 
+from datetime import datetime
 from pathlib import Path
 
-from pydantic import BaseModel, ValidationError
+from pydantic import AliasChoices, BaseModel, Field, ValidationError
 
+from evaluation.errors import EvaluationError
+from evaluation.files import read_text
 from persona.store import Imported
 from tactful.errors import TactfulError
 
+_MOST_CHARACTERS = 500_000_000
+
+
+class _Message(Imported, frozen=True):
+    # Under another program's name, a time would be dropped and the message dated today.
+    time: datetime | None = Field(
+        None, validation_alias=AliasChoices("time", "timestamp", "created_at", "create_time")
+    )
+
 
 class _History(BaseModel):
-    messages: list[Imported]
+    messages: list[_Message]
 
 
 def read_history(path: Path) -> list[Imported]:
     try:
-        return _History.model_validate_json(path.read_text(encoding="utf-8-sig")).messages
-    except (OSError, UnicodeError) as error:
-        raise TactfulError(f"{path} cannot be read as UTF-8 text: {error}") from None
+        return [*_History.model_validate_json(read_text(path, _MOST_CHARACTERS)).messages]
+    except EvaluationError as error:
+        raise TactfulError(str(error)) from None
     except ValidationError as error:
         first = error.errors()[0]
         where = ".".join(map(str, first["loc"])) or 'it must be {"messages": [...]}'

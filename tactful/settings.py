@@ -1,24 +1,40 @@
 """Settings, from TACTFUL_* variables and a `.env` file in the current folder."""
 
+import ipaddress
+import os
 import re
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 from urllib.parse import urlsplit
 
 from platformdirs import user_data_path
-from pydantic import Field, SecretStr, ValidationError, field_validator, model_validator
+from pydantic import (
+    AliasChoices,
+    Field,
+    SecretStr,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from agent.explanation import Tone
+from evaluation.errors import EvaluationError
+from evaluation.files import read_text
 from server.access import Access
 from tactful.errors import TactfulError
+from tactful.variables import PREFIX, check_environment, check_file
 
 DEFAULT_MODEL = "local:HuggingFaceTB/SmolLM3-3B"
+
+_FILE = Path(".env")
+_LONGEST_RUBRIC = 200_000
+_READ_BY_COMPOSE = ("publish", "workers")
 
 
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(
-        env_prefix="TACTFUL_", env_file=".env", env_ignore_empty=True, extra="ignore", frozen=True
+        env_prefix=PREFIX, env_file=_FILE, env_ignore_empty=True, extra="ignore", frozen=True
     )
 
     model: str | None = None
@@ -47,10 +63,10 @@ class Settings(BaseSettings):
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     shutdown_seconds: int = Field(60, ge=0, le=86400)
 
-    @field_validator("log_level", "tone", "web_tone", mode="before")
+    @field_validator("log_level", "tone", "reader", "web_tone", "web_character", mode="before")
     @classmethod
     def _in_any_case(cls, word: object) -> object:
-        return word.lower() if isinstance(word, str) else word
+        return word.strip().lower() if isinstance(word, str) else word
 
     @field_validator("api_keys")
     @classmethod
@@ -66,14 +82,28 @@ class Settings(BaseSettings):
             raise ValueError("must be names such as chat.example.org, without scheme or port")
         return hosts
 
+    @field_validator("trusted_proxies")
+    @classmethod
+    def _are_networks(cls, proxies: str) -> str:
+        # uvicorn would take a name as it is, and no caller's address would ever match it.
+        for proxy in {each.strip() for each in proxies.split(",")} - {"", "*"}:
+            try:
+                ipaddress.ip_network(proxy)
+            except ValueError:
+                raise ValueError("must be addresses or networks such as 10.0.0.0/8") from None
+        return proxies
+
     @field_validator("model")
     @classmethod
     def _names_a_provider(cls, model: str | None) -> str | None:
-        if model is not None and not all(model.partition(":")):
+        if model is None:
+            return None
+        provider, _, name = (part.strip() for part in model.partition(":"))
+        if not (provider and name):
             raise ValueError(
                 "must be provider:NAME, such as local:NAME, openai:NAME or ollama:NAME"
             )
-        return model
+        return f"{provider.lower()}:{name}"
 
     @field_validator("base_url")
     @classmethod
@@ -94,7 +124,7 @@ class Settings(BaseSettings):
     @field_validator("data_dir", "rubric_file", "characters_dir")
     @classmethod
     def _expand_home(cls, path: Path | None) -> Path | None:
-        return path and path.expanduser()
+        return path and Path(os.path.expandvars(path)).expanduser()
 
     @model_validator(mode="after")
     def _one_place_for_the_model(self) -> "Settings":
@@ -110,19 +140,48 @@ class Settings(BaseSettings):
         return Access.parse(keys, self.allowed_hosts)
 
     def rubric(self) -> str:
+        if self.rubric_file is None:
+            return ""
         try:
-            return self.rubric_file.read_text(encoding="utf-8") if self.rubric_file else ""
-        except (OSError, UnicodeError) as error:
-            raise TactfulError(f"TACTFUL_RUBRIC_FILE cannot be read: {error}") from None
+            rubric = read_text(self.rubric_file, _LONGEST_RUBRIC).strip()
+        except EvaluationError as error:
+            raise TactfulError(f"TACTFUL_RUBRIC_FILE: {error}") from None
+        if not rubric:
+            raise TactfulError(f"TACTFUL_RUBRIC_FILE: {self.rubric_file} is empty.")
+        if rubric.startswith(("{\\rtf", "%PDF")):
+            raise TactfulError(f"TACTFUL_RUBRIC_FILE: save {self.rubric_file} as plain text.")
+        return rubric
+
+
+def _with_or_without_prefix(*names: str) -> Any:
+    return Field(None, validation_alias=AliasChoices(PREFIX + names[0], *names))
+
+
+class BotSettings(BaseSettings):
+    model_config = Settings.model_config
+
+    bots_file: Path | None = None
+    slack_bot_token: SecretStr | None = _with_or_without_prefix("SLACK_BOT_TOKEN")
+    slack_app_token: SecretStr | None = _with_or_without_prefix("SLACK_APP_TOKEN")
+    slack_api_url: str | None = None
+    discord_token: SecretStr | None = _with_or_without_prefix("DISCORD_TOKEN", "DISCORD_BOT_TOKEN")
+    discord_api_url: str | None = None
+    discord_gateway_url: str | None = None
+
+
+VARIABLES = frozenset(
+    PREFIX + name.upper()
+    for name in (*Settings.model_fields, *BotSettings.model_fields, *_READ_BY_COMPOSE)
+)
 
 
 def load_settings() -> Settings:
+    check_file(_FILE, VARIABLES)
+    check_environment(VARIABLES)
     try:
         return Settings()
     except ValidationError as error:
         # Pydantic's own report repeats the values, and some are secrets.
         first = error.errors()[0]
-        name = "".join(f"TACTFUL_{str(field).upper()}: " for field in first["loc"])
+        name = "".join(f"{PREFIX}{str(field).upper()}: " for field in first["loc"])
         raise TactfulError(f"{name}{first['msg'].removeprefix('Value error, ')}.") from None
-    except (OSError, UnicodeError) as error:
-        raise TactfulError(f".env cannot be read: {error}") from None

@@ -1,7 +1,5 @@
 """A scenario, and the TOML or JSON file that holds some."""
 
-import json
-import tomllib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
@@ -10,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints, Validation
 from pydantic_core import ErrorDetails
 
 from evaluation.errors import EvaluationError
-from evaluation.files import read_text
+from evaluation.files import read_document
 from evaluation.sheet import fold
 
 BUILT_IN = Path(__file__).parent / "built_in.toml"
@@ -49,14 +47,7 @@ def load_scenarios(paths: Sequence[Path], only: Sequence[str] = ()) -> list[Scen
 
 
 def _load(path: Path) -> list[Scenario]:
-    suffix = path.suffix.lower()
-    if suffix not in (".json", ".toml"):
-        raise EvaluationError(f"{path} should end in .toml or .json to be a file of scenarios.")
-    text = read_text(path, MOST_CHARACTERS)
-    try:
-        parsed = json.loads(text) if suffix == ".json" else tomllib.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise EvaluationError(f"{path} is not valid {suffix[1:].upper()}: {error}.") from error
+    parsed = read_document(path, MOST_CHARACTERS)
     if isinstance(parsed, dict) and [fold(key) for key in parsed] in (["scenario"], ["scenarios"]):
         [parsed] = parsed.values()
     if not parsed:

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from PIL import PngImagePlugin
 from pydantic import BaseModel, Field, TypeAdapter, model_validator
 
-from persona.characters.character import LONGEST_LINE, MOST_LINES, CharacterError
+from persona.characters.character import LONGEST_LINE, MOST_LINES, Character, CharacterError
 
 _SPECS = ("chara_card_v2", "chara_card_v3")
 _CHUNKS = ("ccv3", "chara")
@@ -81,6 +81,8 @@ class _Card(_Part):
 def from_json(text: str) -> dict[str, Any]:
     """The fields of a `Character`."""
     document = _OBJECT.validate_json(text)
+    if _in_our_own_form(document):
+        return document
     spec = document.get("spec")
     if spec is not None and str(spec).lower() not in _SPECS:
         raise CharacterError(f"spec: {spec!r:.40} is not known. Export a V1, V2 or V3 card.")
@@ -132,6 +134,12 @@ def in_png(image: bytes) -> str:
         "the image holds no card (no chara or ccv3 text). Image editors and chat programs strip "
         "it: use the original file."
     )
+
+
+def _in_our_own_form(document: dict[str, Any]) -> bool:
+    """A TOML file's fields, written as JSON. As a V1 card, it would lose most of them."""
+    ours, cards = Character.model_fields.keys() - {"id"}, {"spec", *_Card.model_fields}
+    return bool(document.keys() & (ours - cards)) and not document.keys() & (cards - ours)
 
 
 def _lines_of(name: str, dialogue: str) -> list[str]:

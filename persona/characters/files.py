@@ -22,6 +22,7 @@ LARGEST_MEGABYTES = {".toml": 2, ".json": 20, ".png": 20}
 _HERE = Path(__file__).parent
 _SHIPPED = (DEFAULT, "tutor", "reviewer", "friend")
 _LONGEST_ID = 64
+_OTHER_CARDS = (".charx", ".yaml", ".yml")
 _TABLES: dict[str | int, Any] = {"traits": Traits, "temperament": Temperament, "lore": Lore}
 _IN_A_CARD = {
     "background": "description and personality",
@@ -44,15 +45,18 @@ def background() -> list[list[str]]:
 
 def _files(folder: Path) -> dict[str, Path]:
     try:
-        paths = sorted(
-            path
-            for path in folder.iterdir()
-            if path.suffix.lower() in LARGEST_MEGABYTES and not path.name.startswith(".")
-        )
+        visible = sorted(path for path in folder.iterdir() if not path.name.startswith("."))
     except OSError as error:
         raise CharacterError(
             f"{folder}: {error.strerror}. Give a folder of .toml, .json or .png characters."
         ) from None
+    paths = [path for path in visible if path.suffix.lower() in LARGEST_MEGABYTES]
+    for path in visible:
+        kind, hidden = path.suffix.lower(), Path(path.stem).suffix.lower()
+        if kind == ".txt" and hidden in LARGEST_MEGABYTES:
+            raise CharacterError(f"{path}: an editor added .txt. Rename it to {path.stem}.")
+        if kind in _OTHER_CARDS:
+            raise CharacterError(f"{path}: {kind} is not read. Export it as JSON or PNG.")
     if len(paths) > MOST_FILES:
         raise CharacterError(f"{folder} holds {len(paths)} characters. Keep {MOST_FILES} at most.")
     found: dict[str, Path] = {}

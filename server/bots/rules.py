@@ -93,8 +93,11 @@ def load_rules(path: Path, platform: Platform, characters: Collection[str]) -> R
         raise SetupError(f"{path} cannot be read: {error.strerror}.") from None
     except (ValueError, RecursionError) as error:
         raise SetupError(f"{path} is not TOML in UTF-8: {error}.") from None
+    if not tables:  # Saved empty by mistake, it would let everyone in.
+        raise SetupError(f"{path} has no [slack] or [discord] table.")
     if stray := [name for name in tables if name not in _IDS]:
-        raise SetupError(f"{path}: {stray[0]} must stand under [slack] or [discord].")
+        fix = "be in lower case" if stray[0].lower() in _IDS else "stand under [slack] or [discord]"
+        raise SetupError(f"{path}: {stray[0]} must {fix}.")
     context = {"platform": platform, "characters": characters}
     try:
         return Rules.model_validate(tables.get(platform, {}), context=context)

@@ -8,13 +8,14 @@ from pathlib import Path
 
 import numpy as np
 
+from evaluation.sheet import Row, column, fold
 from pragmatics import Politeness, PragmaticsError
 from pragmatics.core import Array
 from pragmatics.errors import unknown
 from pragmatics.fitting import check_size
 from pragmatics.table import position
 from tactful.errors import TactfulError
-from tactful.rsa.sheet import Row, Sheet, column, fold, read_sheet
+from tactful.rsa.sheet import Sheet, read_sheet
 
 _NUMERAL = re.compile(r"[+-]?[\d.,]+(?:[eE][+-]?\d+)?")
 _NOUN = ("noun", "category", "concept", "animal")
@@ -49,7 +50,12 @@ def read_ratings(path: Path) -> Ratings:
     mentioned = {feature for ratings in rated.values() for feature in ratings}
     features = sorted(mentioned.intersection(*rated.values()))
     if len(features) < 2:
-        raise TactfulError(f"{path} needs at least two features that are rated for every noun.")
+        least = min(rated, key=lambda noun: len(rated[noun]), default="")
+        lacks = sorted(mentioned.difference(rated[least]))
+        raise TactfulError(
+            f"{path} needs at least two features that are rated for every noun."
+            + (f" {least!r} has no rating for {lacks[0]!r}." if lacks else "")
+        )
     nouns = sorted(rated)
     table = [[rated[noun][feature] for feature in features] for noun in nouns]
     return Ratings(nouns, features, table, sorted(mentioned.difference(features)))

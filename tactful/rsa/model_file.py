@@ -1,17 +1,17 @@
 """Models as JSON or TOML files, and the bundled ones."""
 
-import json
-import tomllib
 from abc import ABC, abstractmethod
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from evaluation.files import DOCUMENTS, read_document
+from evaluation.sheet import fold
 from pragmatics import CategoryMetaphor, Politeness, Teasing
 from pragmatics.errors import unknown
 from tactful.errors import TactfulError
-from tactful.rsa.text import read_text
+from tactful.rsa.sheet import MOST_CHARACTERS
 
 _MODELS = Path(__file__).parent / "models"
 BUNDLED = {
@@ -118,10 +118,14 @@ def locate(name: str) -> Path:
 def load_model(name: str, overrides: dict[str, float]) -> tuple[str, _Model]:
     """The kind of model that `name` holds, and the model, with `overrides` replacing its keys."""
     path = locate(name)
-    settings = {key.strip().lower(): value for key, value in _parse(path).items()} | overrides
-    if "model" not in settings:
+    if path.suffix.lower() not in DOCUMENTS:
+        raise TactfulError(f"{path} should end in .json or .toml, or .csv for typicality ratings.")
+    parsed = read_document(path, MOST_CHARACTERS)
+    if not isinstance(parsed, dict):
+        raise TactfulError(f'{path} must hold one object, with a "model" key.')
+    settings = {fold(key): value for key, value in parsed.items()} | overrides
+    if not (stated := fold(str(settings.pop("model", None) or ""))):
         raise TactfulError(f'{path} has no "model" key. Set it to one of {", ".join(_KINDS)}.')
-    stated = str(settings.pop("model")).strip().lower()
     kind = name if name in BUNDLED else stated
     if kind not in _KINDS:
         raise TactfulError(unknown("model", kind, list(_KINDS)))
@@ -134,30 +138,6 @@ def load_model(name: str, overrides: dict[str, float]) -> tuple[str, _Model]:
         return kind, schema.model_validate(settings).build()
     except ValidationError as error:
         raise TactfulError(f"{path}: {_describe(error)}") from error
-
-
-def _parse(path: Path) -> dict[str, Any]:
-    suffix = path.suffix.lower()
-    if suffix not in (".json", ".toml"):
-        raise TactfulError(f"{path} should end in .json or .toml, or .csv for typicality ratings.")
-    text = read_text(path)
-    try:
-        parsed = (
-            json.loads(text, object_pairs_hook=_once) if suffix == ".json" else tomllib.loads(text)
-        )
-    except (ValueError, RecursionError) as error:
-        raise TactfulError(f"{path} is not valid {suffix[1:].upper()}: {error}.") from error
-    if not isinstance(parsed, dict):
-        raise TactfulError(f'{path} must hold one object, with a "model" key.')
-    return parsed
-
-
-def _once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    merged: dict[str, Any] = {}
-    for key, value in pairs:
-        if merged.setdefault(key, value) != value:
-            raise ValueError(f"the key {key!r} has two different values")
-    return merged
 
 
 def _describe(error: ValidationError) -> str:

@@ -1,5 +1,6 @@
 """From a model's name or file, and the options, to a report."""
 
+from evaluation.errors import EvaluationError
 from pragmatics import CategoryMetaphor, Politeness, PragmaticsError
 from tactful.errors import TactfulError
 from tactful.rsa.fits import fit_politeness
@@ -21,5 +22,5 @@ def run(name: str, request: Request) -> Report:
         if request.fit and kind == "politeness" and isinstance(model, Politeness):
             return fit_politeness(model, request.fit, request)
         return run_rating(kind, model, request)
-    except PragmaticsError as error:
+    except (EvaluationError, PragmaticsError) as error:
         raise TactfulError(str(error)) from error

@@ -7,12 +7,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from evaluation.errors import EvaluationError
-from evaluation.sheet import IsHeader, Row, column, find_table, fold
+from evaluation.files import read_text
+from evaluation.sheet import IsHeader, Row, find_table, fold
 from tactful.errors import TactfulError
-from tactful.rsa.text import read_text
 
-__all__ = ["Row", "Sheet", "column", "fold", "read_sheet"]
+MOST_CHARACTERS = 10_000_000
 
 # 1,234 or 1.234: a decimal, or a thousand and more.
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
@@ -87,7 +86,4 @@ class Sheet:
 
 def read_sheet(path: Path, is_header: IsHeader, needs: str) -> Sheet:
     """The table under the first row that `is_header` accepts, given that row and the next."""
-    try:
-        return Sheet(path, *find_table(path, read_text(path), is_header, needs))
-    except EvaluationError as error:
-        raise TactfulError(str(error)) from error
+    return Sheet(path, *find_table(path, read_text(path, MOST_CHARACTERS), is_header, needs))

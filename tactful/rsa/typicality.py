@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from evaluation.sheet import fold
 from pragmatics import Table, TypicalityMetaphor
 from pragmatics.errors import unknown
 from tactful.errors import TactfulError
 from tactful.rsa.data import Ratings, read_interpretations, read_ratings
 from tactful.rsa.report import Bars, Report, Request, Scatter
-from tactful.rsa.sheet import fold
 
 
 def run_typicality(path: Path, request: Request) -> Report:

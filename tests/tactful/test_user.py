@@ -64,6 +64,8 @@ def test_a_history_file_is_read_as_saved_or_refused_by_name(tmp_path):
         "Café",
         "2026-05-01T12:00:00+00:00",
     )
+    file.write_text(file.read_text("utf-8-sig").replace('"time"', '"timestamp"'))
+    assert read_history(file) == [read]
     file.write_text(json.dumps({"messages": [{"role": "user"}]}))
     with pytest.raises(TactfulError, match=r"messages\.0\.content"):
         read_history(file)

@@ -1,5 +1,6 @@
+import json
 import pickle
-from pathlib import Path
+import tomllib
 
 import pytest
 
@@ -71,6 +72,8 @@ def test_a_fault_is_named_with_its_file(tmp_path, message):
     ("names", "message"),
     [
         (["My Guide.toml", "my-guide.json"], "both have the id my-guide"),
+        (["guide.toml.txt"], "Rename it to guide.toml"),
+        (["guide.charx"], "Export it as JSON or PNG"),
         (["!!.toml"], "a letter or a digit"),
         ([f"{n}.toml" for n in range(MOST_FILES + 1)], "200 at most"),
     ],
@@ -87,7 +90,8 @@ def test_a_missing_folder_is_named(tmp_path):
         load_characters(tmp_path / "absent")
 
 
-def test_the_manuals_example_loads(tmp_path):
-    manual = (Path(__file__).parents[3] / "docs/characters.md").read_text()
-    (tmp_path / "scout.toml").write_text(manual.split("```toml")[1].split("```")[0])
-    assert load_characters(tmp_path)["scout"].lore[0].keys == ("return", "refund")
+def test_our_own_fields_are_kept_when_written_as_json(tmp_path):
+    (tmp_path / "a.toml").write_text(GUIDE)
+    (tmp_path / "b.json").write_text(json.dumps(tomllib.loads(GUIDE)))
+    loaded = load_characters(tmp_path)
+    assert loaded["b"].model_copy(update={"id": "a"}) == loaded["a"]

@@ -47,6 +47,8 @@ def test_letter_case_and_bare_numbers_are_taken(tmp_path):
         ('[slack]\ntone = "rude"', "slack.tone: Input should be 'candid'"),
         ("[slack]\nmessages_per_minute = 0", "messages_per_minute: Input should be greater"),
         ("[slack", "is not TOML"),
+        ("[Slack]", "Slack must be in lower case"),
+        ("", r"no \[slack\] or \[discord\] table"),
     ],
 )
 def test_a_mistake_is_named(tmp_path, text, cause):

@@ -13,7 +13,7 @@ from typer.testing import CliRunner
 
 from tactful.cli import app
 from tactful.errors import TactfulError
-from tactful.rsa.text import MAX_CHARACTERS
+from tactful.rsa.sheet import MOST_CHARACTERS
 from tests.support.rsa import CHOICES, JUDGEMENTS, POLITENESS, TEASING, assert_close
 
 MANUAL = Path(__file__).parents[3] / "docs" / "pragmatics.md"
@@ -174,7 +174,7 @@ def test_a_bad_model_file_is_named(changes, message):
         (b'{"model": "teasing"}', "states is missing"),
         (b'{"alpha": 1, "alpha": 2}', "'alpha' has two different values"),
         ("{}".encode("utf-16"), "not UTF-8"),
-        pytest.param(b" " * (MAX_CHARACTERS + 1), "limit of 10,000,000", id="too large"),
+        pytest.param(b" " * (MOST_CHARACTERS + 1), "limit of 10,000,000", id="too large"),
     ],
 )
 def test_an_unreadable_file_is_named(content, message):

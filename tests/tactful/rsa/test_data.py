@@ -7,10 +7,12 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from evaluation.errors import EvaluationError
 from pragmatics import Politeness
 from tactful.errors import TactfulError
 from tactful.rsa.data import Ratings, read_choices, read_judgements, read_ratings
 
+REFUSED = (EvaluationError, TactfulError)
 MODEL = Politeness(["bad", "good"], [0, 1], [[0.9, 0.1], [0.1, 0.9]])
 CHOICES = "state,goal,utterance,count\n0,kind,bad,2\n0,kind,good,1\n1,kind,good,3\n"
 LONG = "noun,feature,typicality\nant,busy,6.5\nant,slow,2\nsnail,busy,1.25\nsnail,slow,7\n"
@@ -76,7 +78,7 @@ def test_a_feature_that_some_nouns_lack_is_left_out(file):
     ],
 )
 def test_bad_choices_are_named(file, text, message):
-    with pytest.raises(TactfulError, match=message):
+    with pytest.raises(REFUSED, match=message):
         read_choices(file(text), MODEL)
 
 
@@ -92,7 +94,7 @@ def test_bad_choices_are_named(file, text, message):
     ],
 )
 def test_bad_ratings_are_named(file, text, message):
-    with pytest.raises(TactfulError, match=message):
+    with pytest.raises(REFUSED, match=message):
         read_ratings(file(text))
 
 
@@ -104,7 +106,7 @@ def test_bad_ratings_are_named(file, text, message):
 )
 def test_damage_gives_a_message_or_a_table(file, text, at, damage):
     path = file(text[:at] + damage + text[at + 3 :])
-    with contextlib.suppress(TactfulError):
+    with contextlib.suppress(REFUSED):
         assert len(read_ratings(path).features) >= 2
-    with contextlib.suppress(TactfulError):
+    with contextlib.suppress(REFUSED):
         assert all(counts.min() >= 0 for counts in read_choices(path, MODEL).values())
