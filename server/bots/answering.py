@@ -44,6 +44,8 @@ class Answerer:
         channel = message.channel
         if not (asked := await self.threads.asked(channel, message.id)):
             return None
+        if kept := await self.threads.reply(channel, asked.id):
+            return kept.text  # The process that wrote it died before posting it.
         said = await message.read()
         if asked.text:  # It was edited while it waited.
             said = replace(said, text=asked.text)
@@ -55,7 +57,7 @@ class Answerer:
         await self.threads.word(channel, asked, said)
 
         person = channel.member(message.user)
-        thread = await self.threads.thread(channel, asked.thread, before=asked.id)
+        thread = await self.threads.before(channel, asked)
         shown = await _earlier(message)
         choices = (await self.agent.store.profile(person)).choices
         request = await self._request(channel, asked, said, thread, shown or [], choices)

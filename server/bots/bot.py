@@ -7,15 +7,15 @@ from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
 
 from agent import Agent
-from agent.errors import AgentError, BadRequest, ModelBusy, ModelTimeout
 from persona import StoreError
-from persona.errors import Busy
 from server.bots import commands
 from server.bots.access import Access
 from server.bots.answering import Answerer
 from server.bots.commands import Call, Desk
+from server.bots.failures import BUSY, STOPPING, Way, explained, tell
 from server.bots.incoming import Caller, Channel, Incoming
 from server.bots.order import Claims, Ticket
+from server.bots.promises import RENEW_SECONDS, Held, Promise, Promises
 from server.bots.rules import Rules
 from server.bots.tasks import started, stop
 from server.bots.threads import Asked, Threads
@@ -25,17 +25,8 @@ MOST_WAITING = 1000
 GRACE_SECONDS = 20
 _LAST_WORDS_SECONDS = 5
 
-_BUSY = "I have too much to answer just now. Please send that again in a while."
-_STOPPING = "I am being restarted and could not answer that. Please send it again in a minute."
-# The first that fits is said. An error's own words may name hosts, so they go to the log.
-_FAILURES: dict[type[Exception], str] = {
-    ModelTimeout: "My language model took too long, so I have no answer. Please try again.",
-    ModelBusy: _BUSY,
-    Busy: _BUSY,
-    AgentError: "My language model failed, so I have no answer. Please try again.",
-    StoreError: "I cannot reach my storage, so I could not do that. Please try again.",
-    Exception: "Something went wrong on my side, and I could not finish that. Please try again.",
-}
+Fetch = Callable[[Promise], Awaitable[Incoming]]
+"""Gets a message from the platform again."""
 
 _log = logging.getLogger(__name__)
 
@@ -48,13 +39,19 @@ class Bot:
         self._access = Access(database, rules)
         self._threads = Threads(database, 60 * rules.thread_minutes)
         self._claims = Claims(database)
+        self._promises = Promises(database)
         self._desk = Desk(agent.store, self._threads, self._access)
         self._answerer = Answerer(agent, self._threads, self._access)
         self._room = asyncio.Semaphore(TURNS_AT_ONCE)
         self._jobs: set[asyncio.Task[None]] = set()
         self._signs: set[asyncio.Task[None]] = set()
+        self._watches: set[asyncio.Task[None]] = set()
         self._grace = grace
         self.open = True
+
+    def watch(self, addressee: str, fetch: Fetch) -> None:
+        """From now on, answer the messages that a process of the same bot left when it died."""
+        started(self._watch(addressee, fetch), self._watches)
 
     def hear(self, message: Incoming, *, hold: float = 0) -> None:
         """`hold` is how long an earlier message may take to reach another process."""
@@ -84,6 +81,7 @@ class Bot:
             for job in self._jobs:
                 job.cancel()
             await self.settle()
+            await asyncio.gather(*map(stop, self._watches))
             with suppress(TimeoutError):
                 await asyncio.wait_for(
                     asyncio.gather(*self._signs, return_exceptions=True), _LAST_WORDS_SECONDS
@@ -92,9 +90,7 @@ class Bot:
     def _take_up(self, work: Coroutine[None, None, None]) -> None:
         started(work, self._jobs)
 
-    async def _telling(
-        self, work: Coroutine[None, None, None], *ways: Callable[[str], Awaitable[object]]
-    ) -> None:
+    async def _telling(self, work: Coroutine[None, None, None], *ways: Way) -> None:
         """A failure is told in the first of these ways that works."""
         task = asyncio.create_task(work)
         try:
@@ -103,10 +99,10 @@ class Bot:
             await stop(task)
             with suppress(TimeoutError):
                 async with asyncio.timeout(_LAST_WORDS_SECONDS):
-                    await _tell(_STOPPING, *ways)
+                    await tell(STOPPING, *ways)
             raise
         except Exception as error:
-            await _tell(_explained(error), *ways)
+            await tell(explained(error), *ways)
 
     async def _obey(self, caller: Caller, call: Call) -> None:
         if await self._claims.first(caller):
@@ -123,9 +119,36 @@ class Bot:
                     id=message.id, thread=ticket.thread, time=time.time(), user=message.user
                 )
                 await self._threads.expect(message.channel, asked)
-                await asyncio.sleep(hold)
-                async with ticket.turn():
-                    await self._answer(message, ticket, asked)
+                held = await self._promises.make(message, ticket.thread)
+                async with self._promises.keeping(held):
+                    await asyncio.sleep(hold)
+                    await self._in_turn(message, ticket, asked, held)
+        finally:
+            await ticket.leave()
+
+    async def _watch(self, addressee: str, fetch: Fetch) -> None:
+        while True:
+            with suppress(StoreError):
+                await self._promises.renew()
+                for held in await self._promises.take_lapsed(addressee) if self.open else ():
+                    ticket = self._claims.inherited(held.promise)
+                    await ticket.wait()  # Here, so that they line up as they were sent.
+                    self._take_up(self._telling(self._take_over(held, ticket, fetch)))
+            await asyncio.sleep(RENEW_SECONDS)
+
+    async def _take_over(self, held: Held, ticket: Ticket, fetch: Fetch) -> None:
+        try:
+            async with self._promises.keeping(held):
+                if not (asked := await self._threads.asked(ticket.channel, ticket.message)):
+                    return
+                try:
+                    message = await fetch(held.promise)
+                except Exception as error:  # Most likely it was deleted meanwhile.
+                    _log.warning("A message could not be taken over: %s", type(error).__name__)
+                    await self._threads.discard(ticket.channel, asked)
+                else:
+                    answering = self._in_turn(message, ticket, asked, held)
+                    await self._telling(answering, message.reply, message.tell)
         finally:
             await ticket.leave()
 
@@ -139,7 +162,7 @@ class Bot:
         refusal = (
             await self._access.refusal(message)
             or await self._access.too_fast(message, "messages")
-            or (_BUSY if len(self._jobs) > MOST_WAITING else None)
+            or (BUSY if len(self._jobs) > MOST_WAITING else None)
         )
         if refusal:
             await self._refuse(message, refusal)
@@ -149,7 +172,11 @@ class Bot:
         if await self._access.is_news(message, refusal):
             await message.notice(refusal)
 
-    async def _answer(self, message: Incoming, ticket: Ticket, asked: Asked) -> None:
+    async def _in_turn(self, message: Incoming, ticket: Ticket, asked: Asked, held: Held) -> None:
+        async with ticket.turn():
+            await self._answer(message, ticket, asked, held)
+
+    async def _answer(self, message: Incoming, ticket: Ticket, asked: Asked, held: Held) -> None:
         working = started(_show_work(message), self._signs)
         replied = False
         try:
@@ -159,16 +186,16 @@ class Bot:
                     await self._refuse(message, refusal)
                     return
                 text = await self._answerer.answer(message)
-            if text:
+            if text and not await self._promises.was_taken(held):
                 posts = await message.reply(text)
                 replied = True
                 with suppress(StoreError):
                     await self._claims.posted(ticket, posts)
         except Exception as error:  # Told here, so that it too comes in the thread's order.
-            await _tell(_explained(error), message.reply, message.tell)
+            await tell(explained(error), message.reply, message.tell)
         finally:
             working.cancel()
-            if not replied:
+            if not (replied or await self._promises.was_taken(held)):
                 with suppress(StoreError):
                     await self._threads.discard(message.channel, asked)
 
@@ -179,27 +206,6 @@ class Bot:
     async def _unsay(self, channel: Channel, message: str) -> None:
         if asked := await self._threads.asked(channel, message):
             await self._threads.discard(channel, asked)
-
-
-def _explained(error: Exception) -> str:
-    """Logs an error, and gives the words for whoever it befell."""
-    if isinstance(error, BadRequest):
-        return str(error)
-    if isinstance(error, AgentError | StoreError):
-        _log.warning("A message was not answered: %s", error)
-    else:
-        _log.error("A message was not answered.", exc_info=error)
-    return next(words for kind, words in _FAILURES.items() if isinstance(error, kind))
-
-
-async def _tell(text: str, *ways: Callable[[str], Awaitable[object]]) -> None:
-    for way in ways:
-        try:
-            await way(text)
-        except Exception:
-            _log.exception("A failure could not be told.")
-        else:
-            return
 
 
 async def _show_work(message: Incoming) -> None:

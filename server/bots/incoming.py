@@ -85,6 +85,8 @@ class Caller(Protocol):
 class Incoming(Caller, Protocol):
     """A message to the bot. Within a channel, ids sort by `rank` as the messages were sent."""
 
+    addressee: str
+    """The bot's own id on the platform."""
     text: str
     """As typed, without the mention of the bot."""
     thread: str

@@ -20,6 +20,7 @@ from persona import StoreError
 from persona.database import Database, Record
 from persona.line import LEASE_SECONDS, in_line
 from server.bots.incoming import Caller, Channel, Incoming, rank
+from server.bots.promises import Promise
 
 CLAIMS_LAST_SECONDS = 7 * 24 * 3600
 _POLL_SECONDS = 0.03
@@ -99,6 +100,10 @@ class Claims:
                 thread = known.thread if known else thread
             ticket = Ticket(self._database, channel, thread, message.id)
             return ticket if await ticket.wait(_claim(channel, message.id)) >= 0 else None
+
+    def inherited(self, promise: Promise) -> Ticket:
+        """For a message that was claimed by a process that has died."""
+        return Ticket(self._database, promise.channel, promise.thread, promise.message)
 
     async def first(self, command: Caller) -> bool:
         return await self._take(command.channel, command.id, "")

@@ -29,7 +29,7 @@ from server.bots.incoming import Channel, Said, rank
 MOST_MESSAGES = 40
 """No more of a thread than this is read for a reply."""
 DROPPED_LAST_SECONDS = 30 * 24 * 3600
-_LONGEST_WAIT_SECONDS = 6 * 3600
+LONGEST_WAIT_SECONDS = 6 * 3600
 
 
 class Asked(Record, frozen=True):
@@ -64,13 +64,13 @@ class Threads:
     async def expect(self, channel: Channel, asked: Asked) -> None:
         """From here on, an erasure finds this message and so cancels its turn."""
         index, order = _index(channel.member(asked.user)), _thread(channel, asked.thread)
-        longest = self.lasts + _LONGEST_WAIT_SECONDS
+        longest = self.lasts + LONGEST_WAIT_SECONDS
         await self.database.write(
             [("SADD", index, json.dumps([channel.id, asked.thread])), ("EXPIRE", index, longest)]
         )
         await self.database.write(
             [
-                _keeping(_said(channel, asked.id), asked, _LONGEST_WAIT_SECONDS),
+                _keeping(_said(channel, asked.id), asked, LONGEST_WAIT_SECONDS),
                 ("ZREMRANGEBYSCORE", order, 0, asked.time - longest),
                 ("ZADD", order, asked.time, asked.id),
                 ("EXPIRE", order, longest),
@@ -100,16 +100,17 @@ class Threads:
             ]
         return await self.database.write(changes, only_if=[("EXISTS", said)])
 
-    async def thread(self, channel: Channel, thread: str, *, before: str = "") -> Thread:
-        """The last messages before one, or else all that are kept."""
-        stored = await self.database.run("ZRANGE", _thread(channel, thread), 0, -1)
-        ids = sorted((each.decode() for each in stored), key=rank)
-        if before:
-            ids = [each for each in ids if rank(each) < rank(before)][-MOST_MESSAGES:]
-        asked = await self.database.records(Asked, [_said(channel, each) for each in ids])
-        replies = await self.database.records(Reply, [_reply(channel, each) for each in ids])
-        pairs = tuple((each, reply) for each, reply in zip(asked, replies, strict=True) if each)
-        return Thread(pairs, await self._dropped(channel, thread))
+    async def before(self, channel: Channel, asked: Asked) -> Thread:
+        """The last messages that were sent before one. Some may have arrived just after it."""
+        key = _thread(channel, asked.thread)
+        place = await self.database.run("ZRANK", key, asked.id) or 0
+        near = await self._ids(key, max(place - 2 * MOST_MESSAGES, 0), place + MOST_MESSAGES)
+        ids = [each for each in near if rank(each) < rank(asked.id)]
+        return await self._read(channel, asked.thread, ids[-MOST_MESSAGES:])
+
+    async def reply(self, channel: Channel, message: str) -> Reply | None:
+        (found,) = await self.database.records(Reply, [_reply(channel, message)])
+        return found
 
     async def why(self, channel: Channel, user: str) -> Explanation | None:
         (found,) = await self.database.records(Why, [_why(channel, user)])
@@ -138,7 +139,8 @@ class Threads:
         for entry in sorted(await self.database.run("SMEMBERS", _index(person))):
             channel_id, thread = json.loads(entry)
             channel = Channel(person.platform, person.tenant, channel_id)
-            found.append((channel, thread, await self.thread(channel, thread)))
+            ids = await self._ids(_thread(channel, thread), 0, -1)
+            found.append((channel, thread, await self._read(channel, thread, ids)))
         return found
 
     async def erase(self, person: Person) -> None:
@@ -153,6 +155,16 @@ class Threads:
                     changes += _without_reply(channel, asked)
             await self.database.write([*changes, *_dropping(channel, name, theirs)])
         await self.database.write([("DEL", key) for key in keys(person)])
+
+    async def _ids(self, key: str, first: int, last: int) -> list[str]:
+        stored = await self.database.run("ZRANGE", key, first, last)
+        return sorted((each.decode() for each in stored), key=rank)
+
+    async def _read(self, channel: Channel, thread: str, ids: Sequence[str]) -> Thread:
+        asked = await self.database.records(Asked, [_said(channel, each) for each in ids])
+        replies = await self.database.records(Reply, [_reply(channel, each) for each in ids])
+        pairs = tuple((each, reply) for each, reply in zip(asked, replies, strict=True) if each)
+        return Thread(pairs, await self._dropped(channel, thread))
 
     async def _dropped(self, channel: Channel, thread: str) -> frozenset[str]:
         found = await self.database.run("SMEMBERS", _dropped(channel, thread))

@@ -18,7 +18,7 @@ from tests.support.discord_gateway import (
     is_direct,
     shown,
 )
-from tests.support.stand_in import Post
+from tests.support.stand_in import NAMES, Post
 
 _EPHEMERAL = 1 << 6
 _PING = re.compile(r"<@[!&]?\d+>|@everyone|@here")
@@ -43,6 +43,7 @@ class DiscordStandIn(DiscordGateway):
                 web.post("/api/users/@me/channels", self._open_dm),
                 web.get("/api/oauth2/applications/@me", self._application),
                 web.put("/api/applications/{id}/commands", self._set_commands),
+                web.get("/api/guilds/{guild}/members/{id}", self._one_member),
                 web.post("/api/channels/{channel}/typing", self._typing),
                 web.post("/api/channels/{channel}/messages", self._create),
                 web.get("/api/channels/{channel}/messages", self._history),
@@ -98,6 +99,11 @@ class DiscordStandIn(DiscordGateway):
         user = str((await request.json())["recipient_id"])
         return _json({"id": f"7{user}", "type": 1, "recipients": [{**self._user(BOT), "id": user}]})
 
+    async def _one_member(self, request):
+        number = int(request.match_info["id"]) - self.tenant_number
+        who = next((name for name in NAMES if NAMES[name] == number), number)
+        return _json({**self._member(who), "user": self._user(who)})
+
     async def _typing(self, request):
         self._need(request.match_info["channel"], SEND)
         self.working.append(request.match_info["channel"])
@@ -110,7 +116,9 @@ class DiscordStandIn(DiscordGateway):
         self._need(channel := request.match_info["channel"], READ_HISTORY)
         found = {id: shown(m, self.message_content) for id, m in self._messages[channel].items()}
         if "id" in request.match_info:
-            return _json(found[request.match_info["id"]])
+            if not (message := found.get(request.match_info["id"])):
+                raise Refusal(404, 10008)
+            return _json({key: value for key, value in message.items() if key != "member"})
         self._check((limit := int(request.query["limit"])) <= 100, "too many messages asked for")
         return _json(
             [m for id, m in reversed(found.items()) if id < request.query["before"]][:limit]

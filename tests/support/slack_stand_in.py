@@ -245,7 +245,9 @@ class SlackStandIn(StandIn):
         channel, thread = arguments["channel"], arguments["ts"]
         self._need(f"{_HISTORY[_kind(channel)]}:history")
         found = [m for m in self._messages[channel] if thread in (m["ts"], m.get("thread_ts"))]
-        found = [m for m in found if m["ts"] < arguments.get("latest", "9")]
+        oldest, latest = arguments.get("oldest", ""), arguments.get("latest", "9")
+        ends = (thread, oldest, latest) if arguments.get("inclusive") else ()
+        found = [m for m in found if oldest < m["ts"] < latest or m["ts"] in ends]
         start = int(arguments.get("cursor", 0))
         end = start + min(int(arguments["limit"]), self.page_size)
         cursor = str(end) if found[end:] else ""

@@ -16,8 +16,15 @@ from discord.http import Route
 
 from server.bots.bot import Bot
 from server.bots.commands import COMMANDS, SLASH, Call, Command
-from server.bots.discord.events import DiscordMessage, SlashCommand, by_a_person, channel_of
+from server.bots.discord.events import (
+    DiscordMessage,
+    SlashCommand,
+    addressee,
+    by_a_person,
+    channel_of,
+)
 from server.bots.incoming import SetupError
+from server.bots.promises import Promise
 
 API_URL = Route.BASE
 GATEWAY_URL = str(DiscordWebSocket.DEFAULT_GATEWAY)
@@ -109,6 +116,7 @@ class _Client(discord.Client):
     async def on_connect(self) -> None:
         if announce := self._announce:
             self._announce = None
+            self._bot.watch(addressee(self), self._fetch)
             announce()
 
     async def on_message(self, message: discord.Message) -> None:
@@ -127,6 +135,17 @@ class _Client(discord.Client):
     async def on_raw_bulk_message_delete(self, event: discord.RawBulkMessageDeleteEvent) -> None:
         for message in event.message_ids:
             self._bot.unsay(channel_of(event.guild_id, event.channel_id), str(message))
+
+    async def _fetch(self, promise: Promise) -> DiscordMessage:
+        await self.wait_until_ready()  # Until then, channels and roles are not known.
+        number = int(promise.channel.id)
+        channel: Any = self.get_partial_messageable(number)
+        if not promise.channel.direct:
+            channel = self.get_channel(number) or await self.fetch_channel(number)
+        message = await channel.fetch_message(int(promise.message))
+        if message.guild:  # Unlike an event, it comes without its writer's roles.
+            message.author = await message.guild.fetch_member(message.author.id)
+        return DiscordMessage(self, message)
 
     def _subcommand(self, command: Command) -> app_commands.Command[Any, ..., None]:
         async def plain(interaction: discord.Interaction) -> None:

@@ -27,6 +27,10 @@ def by_a_person(message: discord.Message) -> bool:
     return message.type in _WRITTEN and not (author.bot or author.system or message.webhook_id)
 
 
+def addressee(client: discord.Client) -> str:
+    return str(client.application_id)
+
+
 def channel_of(guild: int | None, channel_id: int, channel: object = None) -> Channel:
     """A channel is open only if everyone can see it. One that is not known counts as closed."""
     if guild is None:
@@ -101,6 +105,7 @@ class DiscordMessage(_Member):
         guild = message.guild.id if message.guild else getattr(message.channel, "guild_id", None)
         channel = channel_of(guild, message.channel.id, message.channel)
         super().__init__(client, channel, message.author, message.id)
+        self.addressee = addressee(client)
         self._message = message
         self.text = self._unaddressed(message.content)
         self.takes_commands = channel.direct

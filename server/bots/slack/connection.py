@@ -9,6 +9,7 @@ from slack_bolt.authorization import AuthorizeResult
 
 from server.bots.bot import Bot
 from server.bots.commands import SLASH, after_slash
+from server.bots.promises import Promise
 from server.bots.slack.events import Payload, SlackMessage, SlashCommand, by_a_person, channel_of
 from server.bots.slack.workspace import Workspace, library_log
 
@@ -25,9 +26,17 @@ async def serve(
     hold: float = HOLD_SECONDS,
 ) -> None:
     """Until cancelled. The library opens a new connection whenever one is lost."""
+
+    async def fetch(promise: Promise) -> SlackMessage:
+        found = await workspace.message(promise.channel.id, promise.thread, promise.message)
+        if not by_a_person(found):  # It was deleted, and Slack left a note in its place.
+            raise LookupError
+        return SlackMessage(workspace, promise.channel, found)
+
     handler = AsyncSocketModeHandler(_app(bot, workspace, hold), app_token, ping_interval=5)
     try:
         await handler.connect_async()  # type: ignore[no-untyped-call]
+        bot.watch(workspace.addressee, fetch)
         ready()
         await asyncio.Future()
     finally:

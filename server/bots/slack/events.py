@@ -87,6 +87,7 @@ class SlackMessage(_Member):
 
     def __init__(self, workspace: Workspace, channel: Channel, message: Payload) -> None:
         super().__init__(workspace, channel, message["user"], message["ts"])
+        self.addressee = workspace.addressee
         self._message = message
         self._parent: str | None = message.get("thread_ts")
         self.text = self._unaddressed(message)

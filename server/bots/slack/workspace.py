@@ -61,6 +61,7 @@ class Workspace:
         self.team = team
         self.name = name
         self.bot_user = bot_user
+        self.addressee = f"{team} {bot_user}"
         self._posting: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._reading = asyncio.Lock()
         self._reacting = asyncio.Lock()
@@ -97,6 +98,15 @@ class Workspace:
             return [
                 each async for page in pages for each in page["messages"] if each["ts"] < before
             ]
+
+    async def message(self, channel: str, thread: str, message: str) -> dict[str, Any]:
+        """Whatever the range, Slack puts the thread's opening first."""
+        only: dict[str, Any] = {"oldest": message, "latest": message, "inclusive": True}
+        async with self._reading:
+            page = await self.client.conversations_replies(
+                channel=channel, ts=thread or message, limit=2, **only
+            )
+        return {each["ts"]: dict(each) for each in page["messages"]}[message]
 
     async def mark(self, channel: str, message: str, emoji: str) -> None:
         """A reaction, until cancelled. If its call is still waiting by then, it is never made."""

@@ -3,6 +3,8 @@
 import re
 
 from server.bots.answering import NO_WORDS, OFFER
+from server.bots.incoming import Channel
+from server.bots.threads import MOST_MESSAGES, Asked, Threads
 from tests.support.scripted_model import Failure, Reply
 from tests.support.scripted_turn import CHAT, POEM
 
@@ -110,3 +112,23 @@ async def test_where_it_may_not_post_the_person_is_told_privately(bot, chat):
     assert told.only_for == chat.user("alice")
     assert "went wrong" in told.text
     assert "no recent reply" in await bot.command("alice", "why")
+
+
+async def test_a_turn_reads_only_the_end_of_a_long_thread(store, tmp_path, monkeypatch):
+    threads, channel = Threads(store.database, 60), Channel("slack", str(tmp_path), "C1")
+    # The last two arrive in the wrong order.
+    order = [*range(4 * MOST_MESSAGES), 901, 900]
+    asked = [Asked(id=str(n), thread="", time=at, user="U1") for at, n in enumerate(order, 1)]
+    for each in asked:
+        await threads.expect(channel, each)
+    sizes, run = [], store.database.run
+
+    async def measured(*command):
+        answer = await run(*command)
+        sizes.append(len(answer) if isinstance(answer, list) else 1)
+        return answer
+
+    monkeypatch.setattr(store.database, "run", measured)
+    thread = await threads.before(channel, asked[-2])
+    assert [int(each.id) for each, _ in thread.exchanges] == sorted(order)[-MOST_MESSAGES - 1 : -1]
+    assert max(sizes) <= 3 * MOST_MESSAGES + 1
