@@ -15,7 +15,7 @@ def chat(
     from rich.console import Console
 
     with Console(stderr=True).status("Starting"):
-        from tactful.terminal.chat import run
+        from tactful.terminal.session import run
 
     if not run(resume=not new, character=character):
         raise typer.Exit(1)

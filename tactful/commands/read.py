@@ -27,20 +27,16 @@ def read(
     """Read the feelings and the verdict in English texts. Needs no language model."""
     from rich.console import Console
 
+    from tactful.terminal.text import piped_lines
+
     console = Console()
     if not texts and sys.stdin.isatty():
         Console(stderr=True).print("Type one text a line. Ctrl-D ends.", style="dim")
-    for text, report in _reports(texts or _lines()):
+    for text, report in _reports(texts or piped_lines()):
         if as_json:
             print(report.model_dump_json(), flush=True)
         else:
             console.print(_table(text, report), "")
-
-
-def _lines() -> Iterator[str]:
-    """As bytes, so that only a newline ends a line and the output stays in step with the input."""
-    for line in sys.stdin.buffer:
-        yield line.decode("utf-8-sig", "replace").rstrip("\r\n")
 
 
 def _reports(texts: Iterable[str]) -> Iterator[tuple[str, "ReadingReport"]]:

@@ -10,7 +10,7 @@ from prompt_toolkit import PromptSession
 from prompt_toolkit.completion import WordCompleter
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 
-from tactful.terminal.text import printable
+from tactful.terminal.text import piped_lines, printable
 
 _FENCE = '"""'
 
@@ -61,10 +61,7 @@ class Pipe:
     """A line is a message, and so is all that stands between two lines of three quotation marks."""
 
     def __init__(self) -> None:
-        self._lines = (line.decode(errors="replace").rstrip("\r\n") for line in sys.stdin.buffer)
-
-    def remember(self, message: str) -> None:
-        pass
+        self._lines = piped_lines()
 
     def read(self) -> str | None:
         line = next(self._lines, None)

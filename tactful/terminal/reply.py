@@ -7,7 +7,8 @@ from rich.live import Live
 from rich.segment import Segment
 from rich.spinner import Spinner
 
-from tactful.terminal.text import Prose, printable, split_last_block
+from tactful.terminal.blocks import Blocks
+from tactful.terminal.text import Prose, printable
 
 _STEPS = {
     "waiting": "Reading",
@@ -22,12 +23,11 @@ _FRAMES_PER_SECOND = 5
 
 
 class LiveReply:
-    """Finished Markdown blocks are printed for good. Only the last one is redrawn."""
+    """Finished Markdown blocks are printed for good. Only the end of the last one is redrawn."""
 
     def __init__(self, console: Console) -> None:
         self._console = console
-        self._growing = ""
-        self._block = Prose("")
+        self._blocks = Blocks()
         self._spinner = Spinner("dots", _STEPS["reading"], style="dim")
         self._live = Live(
             self, console=console, transient=True, refresh_per_second=_FRAMES_PER_SECOND
@@ -39,23 +39,25 @@ class LiveReply:
 
     def __exit__(self, *_: object) -> None:
         self._live.stop()
-        if self._growing.strip():
-            self._console.print(self._block)
+        if self._blocks.growing.strip():
+            self._console.print(Prose(self._blocks.growing))
 
     def step(self, step: str) -> None:
         self._spinner.update(text=_STEPS[step])
 
     def add(self, text: str) -> None:
-        finished, self._growing = split_last_block(self._growing + printable(text))
-        self._block = Prose(self._growing)
-        self._live.refresh()
+        is_first = not self._blocks.growing
+        finished = self._blocks.add(printable(text))
+        if is_first:  # The rest can wait for the next frame.
+            self._live.refresh()
         if finished.strip():
             self._console.print(Prose(finished), "")
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         # Lines that have scrolled off the screen cannot be redrawn.
         room = max(console.height - 2, 1)
-        for line in console.render_lines(self._block, options, pad=False)[-room:]:
+        ending = Prose(self._blocks.ending(height=room, width=options.max_width))
+        for line in console.render_lines(ending, options, pad=False)[-room:]:
             yield from line
             yield Segment.line()
         yield self._spinner

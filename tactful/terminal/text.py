@@ -1,6 +1,8 @@
 """Other people's text, made safe to print: it is never markup and never an escape sequence."""
 
 import re
+import sys
+from collections.abc import Iterator
 from itertools import dropwhile
 
 from markdown_it import MarkdownIt
@@ -13,7 +15,13 @@ from rich.text import Text
 # Control characters but for tab and newline, direction overrides, and unpaired surrogates.
 _UNSAFE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 # Rich drops HTML, and with it any <word> in angle brackets.
-_PARSER = MarkdownIt("commonmark", {"html": False}).enable(["strikethrough", "table"])
+PARSER = MarkdownIt("commonmark", {"html": False}).enable(["strikethrough", "table"])
+
+
+def piped_lines() -> Iterator[str]:
+    """As bytes, so that only a newline ends a line and the output stays in step with the input."""
+    for line in sys.stdin.buffer:
+        yield line.decode("utf-8-sig", "replace").rstrip("\r\n")
 
 
 def printable(text: str) -> str:
@@ -38,7 +46,7 @@ class Prose(Markdown):
 
     def __init__(self, text: str) -> None:
         super().__init__("", hyperlinks=False, code_theme="ansi_dark")
-        self.parsed = _PARSER.parse(printable(text))
+        self.parsed = PARSER.parse(printable(text))
         for block in self.parsed:
             for token in block.children or ():
                 token.content = printable(token.content)  # An autolink's %1B has been decoded.
@@ -49,12 +57,3 @@ class Prose(Markdown):
         # Rich puts a blank line before a list or a quotation, even at the very start.
         parts = super().__rich_console__(console, options)
         return dropwhile(lambda part: part == Segment.line(), parts)
-
-
-def split_last_block(text: str) -> tuple[str, str]:
-    """The Markdown blocks that are complete, and the one that may still grow."""
-    lines = text.split("\n")
-    # An unfinished line could still become the next item of a list.
-    tokens = _PARSER.parse("\n".join(lines[:-1]))
-    start = max((token.map[0] for token in tokens if token.level == 0 and token.map), default=0)
-    return "\n".join(lines[:start]), "\n".join(lines[start:])

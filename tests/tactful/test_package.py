@@ -24,7 +24,7 @@ def test_a_wheel_holds_the_weights_and_needs_no_pytorch(tmp_path):
     program = """
 import sys
 sys.modules["torch"] = None
-import reading, tactful.serving, tactful.terminal.chat
+import reading, tactful.serving, tactful.terminal.session
 assert len(reading.Reader().read(["Hello."])) == 1
 print(reading.__file__)
 """

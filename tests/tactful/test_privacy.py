@@ -3,7 +3,7 @@ import subprocess
 import sys
 
 LOAD_EVERYTHING = """
-import server, tactful.terminal.chat, tactful.wiring, xllamacpp
+import server, tactful.terminal.session, tactful.wiring, xllamacpp
 from reading import Reader
 Reader().read(["Hello"])
 """
