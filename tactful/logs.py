@@ -17,7 +17,7 @@ _OURS = ("agent", "evaluation", "persona", "reading", "server", "tactful")
 def configure_logging(level: str) -> None:
     """`level` is for Tactful's own records. Libraries never log more than their warnings."""
     handler = logging.StreamHandler()
-    handler.setFormatter(_Plain() if sys.stderr.isatty() else _Json())
+    handler.setFormatter(_Plain() if sys.stderr.isatty() else JsonLines())
     handler.setLevel(level.upper())
     # A library may turn its own logger up, as OpenAI's does for an inherited OPENAI_LOG.
     handler.addFilter(lambda record: _is_ours(record) or record.levelno >= logging.WARNING)
@@ -27,7 +27,7 @@ def configure_logging(level: str) -> None:
         logging.getLogger(package).setLevel(level.upper())
 
 
-class _Json(logging.Formatter):
+class JsonLines(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         entry = {
             "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),

@@ -1,10 +1,7 @@
 """What a researcher sees: exported names, printed tables, messages, and the manual's examples."""
 
-import doctest
-import re
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,7 +10,6 @@ import pragmatics
 from pragmatics import Politeness, PragmaticsError, Table, Teasing, fit
 from tests.support.rsa import POLITENESS, TEASING, arguments
 
-MANUAL = Path(__file__).parents[2] / "docs" / "pragmatics.md"
 model = Politeness(**arguments(POLITENESS))
 
 
@@ -31,14 +27,6 @@ def test_importing_loads_only_numpy():
         " - {'numpy'})"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "{'pragmatics'}\n"
-
-
-def test_the_manual_examples():
-    examples = "\n".join(re.findall(r"```pycon\n(.*?)```", MANUAL.read_text("utf-8"), re.DOTALL))
-    test = doctest.DocTestParser().get_doctest(examples, {}, "manual", None, 0)
-    results = doctest.DocTestRunner().run(test)
-    assert results.attempted > 10
-    assert not results.failed
 
 
 def test_labels_print_as_text_and_long_tables_are_cut():

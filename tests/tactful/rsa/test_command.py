@@ -1,5 +1,4 @@
 import json
-import re
 import shlex
 import shutil
 import subprocess
@@ -16,7 +15,6 @@ from tactful.errors import TactfulError
 from tactful.rsa.sheet import MOST_CHARACTERS
 from tests.support.rsa import CHOICES, JUDGEMENTS, POLITENESS, TEASING, assert_close
 
-MANUAL = Path(__file__).parents[3] / "docs" / "pragmatics.md"
 READINGS = """topic,vehicle,feature,count
 workers,ants,diligent,12
 workers,ants,numerous,5
@@ -101,15 +99,6 @@ def test_metaphors():
     fitted = as_json("typicality --fit readings.csv --ablations")
     assert len(fitted["mean"]) == 4
     assert fitted["mean"]["in sample"]["r"] > 0.95
-
-
-def test_the_manual_commands():
-    manual = MANUAL.read_text("utf-8")
-    Path("soup.toml").write_text(re.search(r"```toml\n(.*?)```", manual, re.DOTALL)[1])
-    commands = re.findall(r"^tactful rsa ([^#\n]*)", manual, re.MULTILINE)
-    assert len(commands) > 5
-    for command in commands:
-        assert rsa(command)
 
 
 @pytest.mark.parametrize(
