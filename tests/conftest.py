@@ -27,6 +27,15 @@ settings.register_profile(
 settings.load_profile("steady")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def same_examples_in_any_order():
+    """Hypothesis borrows constants from whichever of our modules earlier tests have imported."""
+    with pytest.MonkeyPatch.context() as patch:
+        providers = "hypothesis.internal.conjecture.providers"
+        patch.setattr(f"{providers}.is_local_module_file", lambda _: False)
+        yield
+
+
 @pytest.fixture
 def scripted():
     """A language model on loopback that says what the test tells it to."""
