@@ -1,11 +1,14 @@
 """`tactful user`, and the same rights from the terminal chat."""
 
 import json
+import os
 
 import pytest
+from typer.testing import CliRunner
 
 from persona import Person
 from tactful.account import Account
+from tactful.cli import app
 from tactful.errors import TactfulError
 from tactful.history_file import read_history
 from tests.support.program import run
@@ -32,9 +35,15 @@ def test_a_person_sees_exports_and_erases_what_is_held(scripted, redis_url, tmp_
     assert "Biscuit" not in scripted.requests[-1].prompt
     assert (tmp_path / "mine.json").stat().st_mode & 0o077 == 0
 
-    exported = json.loads(run("user", "export", **settings).stdout)
+    def user(*arguments):
+        env = {name: None for name in os.environ if name.startswith("TACTFUL_")}
+        env["TACTFUL_REDIS_URL"] = redis_url
+        return CliRunner(env=env).invoke(app, ["user", *arguments], catch_exceptions=False).stdout
+
+    monkeypatch.chdir(tmp_path)
+    exported = json.loads(user("export"))
     assert exported["messages"] == json.loads((tmp_path / "mine.json").read_text())["messages"]
-    assert "with 2 messages" in run("user", "erase", "--yes", **settings).stdout
+    assert "with 2 messages" in user("erase", "--yes")
     assert "Imported 2" in run("user", "import", "mine.json", **settings).stdout
 
 
