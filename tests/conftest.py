@@ -13,6 +13,7 @@ from reading.recent import RecentReader
 from tactful.embedded.embedder import embedder_folder
 from tactful.embedded.redis import embedded_redis
 from tests.support.scripted_model import ScriptedModel
+from tests.support.scripted_turn import ScriptedTurn
 
 pytest_plugins = ["tests.support.browser"]
 
@@ -44,6 +45,12 @@ def scripted():
 
 
 @pytest.fixture
+def script(scripted):
+    scripted.responder = ScriptedTurn()
+    return scripted.responder
+
+
+@pytest.fixture
 async def connect(scripted):
     """Makes clients of the scripted model, and closes them after the test."""
     async with AsyncExitStack() as stack:
@@ -72,6 +79,12 @@ def encoder():
 @pytest.fixture(scope="session")
 def embedder():
     return Embedder(embedder_folder(user_cache_path("tactful")))
+
+
+@pytest.fixture
+async def database(redis_url):
+    async with aclosing(Database(redis_url)) as database:
+        yield database
 
 
 @pytest.fixture

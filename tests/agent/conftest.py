@@ -7,13 +7,6 @@ from agent.exchange import Request, Text
 from agent.model import LanguageModel
 from persona import Person
 from persona.characters import load_characters
-from tests.support.scripted_turn import ScriptedTurn
-
-
-@pytest.fixture
-def script(scripted):
-    scripted.responder = ScriptedTurn()
-    return scripted.responder
 
 
 class Talk:

@@ -14,12 +14,6 @@ from tactful.embedded.redis import embedded_redis
 
 
 @pytest.fixture
-async def database(redis_url):
-    async with aclosing(Database(redis_url)) as database:
-        yield database
-
-
-@pytest.fixture
 def key():
     return f"test:{{{uuid.uuid4().hex}}}"
 

@@ -11,12 +11,6 @@ from persona.line import in_line
 
 
 @pytest.fixture
-async def database(redis_url):
-    async with aclosing(Database(redis_url)) as database:
-        yield database
-
-
-@pytest.fixture
 async def line(database):
     key = f"test:{{{uuid.uuid4().hex}}}:line"
     yield key

@@ -18,7 +18,7 @@ from server.bots.rules import Rules
 from server.bots.slack import connection as slack
 from server.bots.slack import workspace
 from tests.support.discord_stand_in import DiscordStandIn
-from tests.support.scripted_turn import ScriptedTurn, is_draft
+from tests.support.scripted_turn import is_draft
 from tests.support.slack_stand_in import SlackStandIn
 
 
@@ -38,12 +38,6 @@ async def chat(platform, monkeypatch):
         yield stand_in
     assert stand_in.faults == []
     assert stand_in.pings == []
-
-
-@pytest.fixture
-def script(scripted):
-    scripted.responder = ScriptedTurn()
-    return scripted.responder
 
 
 @pytest.fixture(scope="session")
