@@ -22,6 +22,7 @@ from persona.audience import PRIVATE
 from persona.database import Command, Database, Record, parse
 from persona.person import Person, digest
 from persona.rapport import Rapport
+from persona.recall.shelf import pages
 
 EXPLANATIONS_LAST = timedelta(days=30)
 ANONYMOUS_MARKS_LAST = timedelta(days=1)
@@ -136,7 +137,8 @@ class Conversations:
 
     async def whys(self, person: Person, turns: Sequence[Turn]) -> list[Why | None]:
         """None where the explanation has expired."""
-        return await self.database.records(Why, [_why(person, turn) for turn in turns])
+        keys = pages([_why(person, turn) for turn in turns])
+        return [why for page in keys for why in await self.database.records(Why, page)]
 
     async def marks(
         self, person: Person | None, exchanges: Sequence[tuple[str, str]]

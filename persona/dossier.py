@@ -1,10 +1,13 @@
 """What is held about a person, laid out for them to see."""
 
+import asyncio
+import json
 import time
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from pydantic import BaseModel, Field, JsonValue
+from pydantic_core import to_jsonable_python
 
 from persona.affect import Affect
 from persona.archive import Entry
@@ -115,4 +118,15 @@ async def export(store: Store, person: Person) -> Export:
             for each in await store.conversations.listed(person)
         ],
         messages=await store.archive.entries(person),
+    )
+
+
+async def as_json(document: object, *, indent: int | None = None) -> str:
+    """Record by record: in one call, pydantic would stop the event loop even from a thread."""
+
+    def plain(part: object) -> object:
+        return dict(part) if isinstance(part, Export | Transcript) else to_jsonable_python(part)
+
+    return await asyncio.to_thread(
+        json.dumps, document, default=plain, indent=indent, ensure_ascii=False
     )

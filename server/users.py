@@ -1,6 +1,5 @@
 """`/v1/users`: see, correct, import, export and erase what is held about a person."""
 
-import asyncio
 from datetime import UTC, datetime
 from typing import Annotated, Literal
 
@@ -103,8 +102,7 @@ def routes(store: Store) -> APIRouter:
         """Everything that is held. For someone unknown, that is an empty record."""
         with lookups.place():
             async with lookups.running:
-                export = await dossier.export(store, person)
-                text = await asyncio.to_thread(export.model_dump_json)
+                text = await dossier.as_json(await dossier.export(store, person))
         return Response(text, media_type="application/json")
 
     @router.delete("")

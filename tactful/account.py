@@ -1,7 +1,6 @@
 """Seeing and changing what is held about one person, for the terminal chat and `tactful user`."""
 
 import getpass
-import json
 import os
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import Any, get_args
 
 from pydantic import ValidationError
 
-from persona import Choices, Person, Store, dossier
+from persona import Choices, Person, Store
 from persona.profile import TraitName
 from server.bots import holdings
 from tactful.errors import TactfulError
@@ -61,17 +60,12 @@ class Account:
             raise _no_such(fact)
 
     async def exported(self) -> str:
-        if self.person.platform in holdings.PLATFORMS:
-            return json.dumps(await holdings.export(self.store, self.person), indent=2)
-        return (await dossier.export(self.store, self.person)).model_dump_json(indent=2)
+        return await holdings.export(self.store, self.person)
 
     async def erase(self) -> int:
         """How many messages there were."""
         count = await self.store.archive.count(self.person)
-        if self.person.platform in holdings.PLATFORMS:
-            await holdings.erase(self.store, self.person)
-        else:
-            await self.store.erase(self.person)
+        await holdings.erase(self.store, self.person)
         return count
 
     async def export_to(self, path: Path) -> None:

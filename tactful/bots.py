@@ -1,6 +1,7 @@
 """The Slack and Discord bots' settings, and running one until it is told to stop."""
 
 import asyncio
+import gc
 import signal
 import sys
 from collections.abc import Callable, Coroutine, Iterator
@@ -115,6 +116,7 @@ def _run(settings: Settings, rules: Rules, serve: Serve) -> None:
 
 async def _until_stopped(services: Services, rules: Rules, serve: Serve) -> None:
     async with Wiring(services) as wiring:
+        gc.freeze()  # Or each full collection would stop every turn to look through the libraries.
         serving = asyncio.create_task(serve(Bot(wiring.agent, rules)))
 
         def stop() -> None:

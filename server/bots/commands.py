@@ -2,7 +2,6 @@
 
 import asyncio
 import gzip
-import json
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -188,8 +187,8 @@ class Desk:
         )
 
 
-def _file(document: object) -> File:
-    content = json.dumps(document, indent=2, ensure_ascii=False).encode()
+def _file(document: str) -> File:
+    content = document.encode()
     if len(content) > _LARGEST_PLAIN_EXPORT:
         return File("tactful-export.json.gz", gzip.compress(content))
     return File("tactful-export.json", content)

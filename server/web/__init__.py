@@ -6,6 +6,7 @@ from starlette.responses import Response
 from agent import Agent
 from server.admission import Admission
 from server.web import about, conversations, session
+from server.web.documents import UNCACHED
 from server.web.door import Door
 from server.web.options import WebOptions
 from server.web.pages import mount_pages
@@ -24,4 +25,4 @@ def mount(app: FastAPI, agent: Agent, admission: Admission, options: WebOptions)
 
 
 async def _uncached(response: Response) -> None:
-    response.headers["cache-control"] = "no-store"
+    response.headers.update(UNCACHED)

@@ -7,6 +7,7 @@ from persona.moods import Moment
 from server import bodies
 from server.errors import ApiError
 from server.users import Correction, Statement
+from server.web.documents import as_response
 from server.web.door import Door
 from server.web.options import WebOptions, check_lock
 
@@ -58,9 +59,8 @@ def routes(store: Store, door: Door, options: WebOptions) -> APIRouter:
         return await me(person)
 
     @router.get("/export")
-    async def export(response: Response, person: Person = editor) -> dossier.Export:
-        response.headers["content-disposition"] = 'attachment; filename="tactful-export.json"'
-        return await dossier.export(store, person)
+    async def export(person: Person = editor) -> Response:
+        return await as_response(await dossier.export(store, person))
 
     @router.delete("", status_code=204)
     async def erase(person: Person = editor) -> None:

@@ -1,7 +1,7 @@
 """`/web/turns` and `/web/conversations`."""
 
 import asyncio
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import APIRouter, Depends, Path, Request, Response
 from pydantic import Field
@@ -14,6 +14,7 @@ from persona.characters import DEFAULT
 from persona.person import digest
 from server import bodies
 from server.admission import Admission
+from server.web.documents import as_response
 from server.web.door import Door, address, is_local, stale
 from server.web.options import WebOptions, check_lock
 from server.web.replies import ReplyStream, shown
@@ -85,10 +86,10 @@ def routes(agent: Agent, admission: Admission, door: Door, options: WebOptions) 
         return await store.conversations.listed(person)
 
     @router.get("/conversations/{id}")
-    async def get_turns(id: ConversationId, person: Person = visitor) -> list[dict[str, Any]]:
+    async def get_turns(id: ConversationId, person: Person = visitor) -> Response:
         """The page names a conversation before its first turn, so an unknown one is empty."""
         turns = await agent.turns(person, id)
-        return await asyncio.to_thread(lambda: [shown(turn) for turn in turns])
+        return await as_response(await asyncio.to_thread(lambda: list(map(shown, turns))))
 
     @router.delete("/conversations/{id}", status_code=204)
     async def delete_conversation(id: ConversationId, person: Person = editor) -> None:

@@ -1,7 +1,16 @@
 """What the routes promise the page."""
 
+import json
+import threading
+from functools import partial
+from types import SimpleNamespace
+
 import pytest
 
+from persona import Person, Turn, dossier
+from persona.conversations import Why
+from persona.rapport import STRANGER
+from persona.recall import shelf
 from server.bodies import MAX_MESSAGE_CHARACTERS
 from tests.support.scripted_model import Failure
 from tests.support.scripted_turn import CHAT
@@ -71,3 +80,41 @@ def test_only_the_operator_is_told_where_the_model_is(site, visitor, exposed):
 def test_bad_input_is_refused_by_name(visitor, field, value):
     response = visitor.send_turn(**{"message": "Hello there", field: value})
     assert (response.status_code, response.json()["error"]["param"]) == (400, field)
+
+
+@pytest.mark.parametrize("route", ["web export", "API export", "conversation"])
+def test_a_long_history_is_never_parsed_in_one_go_or_encoded_on_the_loop(
+    site, visitor, route, monkeypatch
+):
+    store, person = site.agent.store, Person("local", "web", visitor.name)
+    path = f"/conversations/{visitor.conversation}" if route == "conversation" else "/me/export"
+    if route == "API export":
+        person, path = Person("local", "api", visitor.name), f"{site.url}/v1/users/{visitor.name}"
+    why = Why(explanation=None, rapport=STRANGER)
+
+    async def seed():
+        for _ in range(3):
+            turn = Turn(message="Café?", reply="Yes.")
+            additions = store.conversations.additions(person, visitor.conversation, turn, why)
+            await store.database.write(await additions)
+        return await dossier.export(store, person)
+
+    export, threads, pages = site.run(seed()), [], []
+    dumps, records = json.dumps, store.database.records
+
+    def encode(document, **options):
+        threads.append(threading.current_thread().name)
+        return dumps(document, **options)
+
+    monkeypatch.setattr("persona.dossier.json", SimpleNamespace(dumps=encode))
+    monkeypatch.setattr("persona.conversations.pages", partial(shelf.pages, size=2))
+    monkeypatch.setattr(store.database, "records", lambda *a: pages.append(a[1]) or records(*a))
+    response = visitor.get(path).raise_for_status()
+
+    assert [name.startswith("asyncio") for name in threads] == [True]
+    assert max(map(len, pages)) == 2
+    assert route == "API export" or response.headers["cache-control"] == "no-store"
+    if route == "conversation":
+        assert [turn["message"] for turn in response.json()] == ["Café?"] * 3
+    else:
+        assert response.json() == export.model_dump(mode="json")
