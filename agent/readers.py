@@ -32,7 +32,7 @@ class Readers:
 
     async def encode(self, text: str) -> Reading:
         """The encoder alone. It knows English, and knows when it is shown something else."""
-        return (await self.encode_all([text]))[0]
+        return self.encoder.known(text) or (await self.encode_all([text]))[0]
 
     async def encode_all(self, texts: Sequence[str]) -> list[Reading]:
         return await asyncio.to_thread(self.encoder.read, texts)

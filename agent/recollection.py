@@ -10,7 +10,7 @@ from agent.acquaintance import Acquaintance
 from agent.explanation import Memory, Recalled
 from agent.probes import is_order
 from agent.readers import Readers
-from agent.visit import Visit
+from agent.visit import QUERY_CHARACTERS, Visit
 from persona import Choices, Person, dossier
 from persona.archive import Entry
 from persona.audience import PRIVATE, may_repeat
@@ -25,7 +25,6 @@ LONGEST_RECALLED = 240
 _CONSIDERED = 6
 _ON_TOPIC = 0.35
 _READ_OF_A_MESSAGE = 1200
-_QUERY_CHARACTERS = 1000
 
 
 @dataclass(frozen=True)
@@ -54,15 +53,14 @@ async def recollect(
     """`in_prompt` names the turns that the model will see anyway."""
     person, store, audience = visit.person, visit.store, visit.request.audience
     if not (person and met.state):
-        return Recollection(
-            traits={str(k): v for k, v in met.choices.traits.items()}, length=met.choices.length
-        )
-    query = visit.request.message[:_QUERY_CHARACTERS]
+        stated = {str(name): value for name, value in met.choices.traits.items()}
+        return Recollection(traits=_uncontested(stated, met.choices), length=met.choices.length)
+    query = visit.request.message[:QUERY_CHARACTERS]
     facts = [fact for fact in await store.facts.of(person) if may_repeat(fact.audience, audience)]
     traits = dossier.traits(store.state_model, met.state, met.choices, facts)
     distinct = {str(fact): fact for fact in facts}.values()
     unseen = [fact for fact in distinct if not (fact.quote and fact.message in in_prompt)]
-    likeness = await asyncio.to_thread(_likeness, store.embedder, query, unseen)
+    likeness = await _likeness(store.embedder, query, unseen)
     # A request may turn on any fact, as dinner does on a diet. Into chat, a small model drags all.
     move = met.heard.reading.move
     asks = move in (Move.ASK, Move.PLAN) or ("?" in query and move is not Move.WORK)
@@ -72,7 +70,7 @@ async def recollect(
     answers = asks and max(likeness, default=0) >= _ON_TOPIC
     return Recollection(
         facts=tuple(used),
-        recalled=await _recalled(visit, person, query, seen, readers, asks=asks, answered=answers),
+        recalled=await _recalled(visit, person, seen, readers, asks=asks, answered=answers),
         answers=answers,
         traits=_uncontested(dossier.values(traits), met.choices),
         # A mood comes from everything they have said, so only they may hear of it.
@@ -87,33 +85,33 @@ def _uncontested(traits: dict[str, float], choices: Choices) -> dict[str, float]
     return {name: value for name, value in traits.items() if not settled.get(name)}
 
 
-def _likeness(embedder: Embedder, text: str, facts: Sequence[Fact]) -> list[float]:
+async def _likeness(embedder: Embedder, text: str, facts: Sequence[Fact]) -> list[float]:
     if not facts:
         return []
-    vectors = embedder.embed([text, *map(str, facts)])
+    vectors = await asyncio.to_thread(embedder.embed, [text, *map(str, facts)])
     return list(vectors[1:] @ vectors[0])
 
 
 async def _recalled(
     visit: Visit,
     person: Person,
-    query: str,
     seen: Collection[str],
     readers: Readers,
     *,
     asks: bool,
     answered: bool,
 ) -> tuple[Recalled, ...]:
+    if not (visit.search and (ranking := await visit.search)):
+        return ()
     store = visit.store
     skip = {entry for turn in seen for entry in entry_ids(turn)}
-    found = await store.archive.search(
-        person, query, _CONSIDERED, audience=visit.request.audience, skip=skip
-    )
+    found = await store.archive.best(person, ranking, _CONSIDERED, skip)
     entries = [each.entry for each in found if each.relevant]
     # Where a fact answers them, an earlier reply could only repeat that, or get it wrong.
     entries = [entry for entry in entries if entry.role == "user" or (asks and not answered)]
     retired = await store.facts.retired(person, [entry.id for entry in entries])
-    retractions = await store.facts.retractions(person) if entries else []
+    has_replies = any(entry.role == "assistant" for entry in entries)
+    retractions = await store.facts.retractions(person) if has_replies else []
     recalled: list[Recalled] = []
     for entry in sorted(entries, key=lambda entry: entry.role != "user"):
         # A reply may be repeating something that has since been corrected.

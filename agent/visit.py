@@ -1,11 +1,13 @@
 """One turn's dealings with the store: wait for the person's line, load, and keep at the end."""
 
+import asyncio
 import json
 import time
 import uuid
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from agent import history
 from agent.errors import BadRequest
@@ -13,6 +15,7 @@ from agent.exchange import Done, Request, Usage
 from agent.explanation import Explanation
 from agent.history import History
 from persona import Choices, Person, Store, Turn, profile
+from persona.archive import Ranking
 from persona.audience import PRIVATE
 from persona.conversations import Receipt, Why
 from persona.database import Command
@@ -20,6 +23,9 @@ from persona.line import Place
 from persona.moods import Moment
 from persona.person import digest
 from persona.profile import Profile
+
+QUERY_CHARACTERS = 1000
+"""So much of a message is looked for in memory."""
 
 _RETRIED_WITHIN_SECONDS = 1800
 
@@ -44,30 +50,34 @@ class Visit:
     profile: Profile
     past: History
     place: Place | None = None
+    search: asyncio.Task[Ranking | None] | None = None
+    """Their earlier messages are ranked against this one while it is being read."""
     turn_id: str = field(default_factory=lambda: uuid.uuid4().hex)
+
+    @cached_property
+    def _fingerprint(self) -> str:
+        return _fingerprint(self.request)
 
     async def answered(self) -> Done | None:
         """The stored answer, if this very request has arrived before."""
         request, person, kept = self.request, self.person, self.store.conversations
         if not person or not (request.key or request.retried):
             return None
-        fingerprint, key = _fingerprint(request), request.key and digest(request.key)
+        fingerprint, key = self._fingerprint, request.key and digest(request.key)
         receipts = await kept.receipts(person)
         matching = (r for r in receipts if (r.key == key if key else r.request == fingerprint))
-        if receipt := next(matching, None):
-            if receipt.request != fingerprint:
-                raise BadRequest("This idempotency key was used for a different request.")
-            # Without a key, an older turn may just be the same words, said before.
-            turns = await kept.turns(person, receipt.conversation, last=0 if request.key else 1)
-            since = 0 if request.key else time.time() - _RETRIED_WITHIN_SECONDS
-            turns = [turn for turn in turns if turn.id == receipt.turn and turn.time >= since]
-            for turn, why in zip(turns, await kept.whys(person, turns), strict=True):
-                if why:
-                    explanation = Explanation.model_validate(why.explanation)
-                    return Done(
-                        turn.reply, explanation, Usage(), "length" if receipt.truncated else "stop"
-                    )
-        return None
+        if not (receipt := next(matching, None)):
+            return None
+        if receipt.request != fingerprint:
+            raise BadRequest("This idempotency key was used for a different request.")
+        # Without a key, an older turn may just be the same words, said before.
+        turns = await kept.turns(person, receipt.conversation, last=0 if key else 1)
+        since = 0 if key else time.time() - _RETRIED_WITHIN_SECONDS
+        turn = next((t for t in turns if t.id == receipt.turn and t.time >= since), None)
+        if not (turn and (why := (await kept.whys(person, [turn]))[0])):
+            return None
+        explanation = Explanation.model_validate(why.explanation)
+        return Done(turn.reply, explanation, Usage(), "length" if receipt.truncated else "stop")
 
     async def keep(self, done: Done, lesson: Lesson) -> None:
         """The turn, its explanation and what it taught, in one write or not at all."""
@@ -85,10 +95,8 @@ class Visit:
 
     async def _changes(self, person: Person, done: Done, lesson: Lesson) -> list[Command]:
         store, request, past = self.store, self.request, self.past
-        conversation, explanation = (
-            past.conversation or "",
-            done.explanation.model_dump(mode="json"),
-        )
+        conversation = past.conversation or ""
+        explanation = done.explanation.model_dump(mode="json")
         turn = Turn(
             id=self.turn_id,
             time=past.replacing.time if past.replacing else time.time(),
@@ -99,7 +107,7 @@ class Visit:
         )
         receipt = Receipt(
             key=digest(request.key) if request.key else "",
-            request=_fingerprint(request),
+            request=self._fingerprint,
             conversation=conversation,
             turn=turn.id,
             truncated=done.finish_reason == "length",
@@ -137,11 +145,19 @@ async def visiting(store: Store, request: Request) -> AsyncIterator[Visit]:
             person, known = None, Profile(choices=known.choices)
         past = await history.load(store.conversations, request, person)
         visit = Visit(store, request, person, known, past, place)
-        if person and past.replacing:
+        if not person:
+            yield visit
+            return
+        if past.replacing:
             (why,) = await store.conversations.whys(person, [past.replacing])
             earlier = known.model_copy(update={"rapport": why.rapport}) if why else known
             visit = replace(visit, profile=earlier, turn_id=past.replacing.id)
-        yield visit
+        query = request.message[:QUERY_CHARACTERS]
+        search = asyncio.create_task(store.archive.ranking(person, query, request.audience))
+        try:
+            yield replace(visit, search=search)
+        finally:
+            search.cancel()  # This also excuses a failure that nobody waited for.
 
 
 async def turned_away(store: Store, request: Request) -> None:
@@ -154,4 +170,5 @@ async def turned_away(store: Store, request: Request) -> None:
 
 
 def _fingerprint(request: Request) -> str:
-    return digest(json.dumps(asdict(replace(request, key=None, retried=False))))
+    # `asdict` would first copy every message of the history.
+    return digest(json.dumps(replace(request, key=None, retried=False), default=vars))

@@ -40,7 +40,8 @@ def main(folder: Path, split: str) -> None:
     index, ranker = Index.of(stored, embedder.dimensions), Ranker(embedder)
     outcomes: dict[str, list[bool]] = {}
     for n, case in enumerate(queries):
-        brought = [hit.id for hit in ranker.best(index, case["query"], K, None, ()) if hit.relevant]
+        ranking = ranker.ranking(index, case["query"], None)
+        brought = [hit.id for hit in ranking.best(K) if hit.relevant]
         if "told" in case:
             outcomes.setdefault("related, brings its fact", []).append(f"user {n}" in brought)
         else:

@@ -11,11 +11,11 @@ from persona.person import Person
 from persona.recall.cache import IndexCache
 from persona.recall.entry import Entry, Found
 from persona.recall.index import Index, quantised
-from persona.recall.ranking import Ranker
+from persona.recall.ranking import Ranker, Ranking
 from persona.recall.shelf import Shelf, pages
 from reading.embedder import Embedder
 
-__all__ = ["Archive", "Entry", "Found"]
+__all__ = ["Archive", "Entry", "Found", "Ranking"]
 
 CACHE_BYTES = 256 * 2**20
 _REBUILD_BATCH = 32
@@ -89,9 +89,19 @@ class Archive:
         skip: Collection[str] = (),
     ) -> list[Found]:
         """The best `k` at most, best first, of those that may be repeated to `audience`."""
-        if k <= 0 or not query.strip() or not (index := await self._index(person)):
-            return []
-        hits = await asyncio.to_thread(self._ranker.best, index, query, k, audience, skip)
+        ranking = await self.ranking(person, query, audience) if k > 0 else None
+        return await self.best(person, ranking, k, skip) if ranking else []
+
+    async def ranking(self, person: Person, query: str, audience: str | None) -> Ranking | None:
+        """The slow half of a search. None if there is nothing to find."""
+        if not query.strip() or not (index := await self._index(person)):
+            return None
+        return await asyncio.to_thread(self._ranker.ranking, index, query, audience)
+
+    async def best(
+        self, person: Person, ranking: Ranking, k: int, skip: Collection[str]
+    ) -> list[Found]:
+        hits, audience = ranking.best(k, skip), ranking.audience
         # The text comes from Redis, so what was erased or replaced a moment ago stays gone.
         entries = await self.get(person, [hit.id for hit in hits])
         return [

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 import numpy as np
 import onnxruntime
-from scipy.special import expit, softmax
+from scipy.special import expit
 from tokenizers import Tokenizer
 
 from reading import heads
@@ -30,7 +30,7 @@ _CRISIS = heads.COLUMN["crisis"]
 _OWN = heads.ROLES.index(Role.OWN)
 _SURELY_ENGLISH = 0.0001
 _LANGUAGE_SAMPLE = 80
-_THREADS = 2
+_SECOND_THREAD = ThreadPoolExecutor(1, "reader")
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -61,10 +61,14 @@ class Reader:
         """Read each text whole, and on its own: none affects another's reading."""
         return _side_by_side(self._read, texts)
 
+    def known(self, text: str) -> Reading | None:
+        """The text's reading, if it can be had without the encoder."""
+        return None
+
     def _read(self, text: str) -> Reading:
         tokens = tokenize(self._tokenizer, text)
         logits, tags, embeddings = [], [], []
-        views = list(windows(len(tokens)))
+        views = windows(len(tokens))
         outputs = _side_by_side(
             lambda view: self._session.run(None, {"tokens": view.features(tokens)}), views
         )
@@ -100,10 +104,12 @@ class Reader:
 
 
 def _side_by_side(work: Callable[[T], U], items: Sequence[T]) -> list[U]:
-    if len(items) == 1:
-        return [work(items[0])]
-    with ThreadPoolExecutor(_THREADS) as pool:
-        return list(pool.map(work, items))
+    """The caller works from the front, and the second thread, when it is free, from the back."""
+    offered = [_SECOND_THREAD.submit(work, item) for item in reversed(items[1:])]
+    results = [work(item) for item in items[:1]]
+    for item, offer in zip(items[1:], reversed(offered), strict=True):
+        results.append(work(item) if offer.cancel() else offer.result())
+    return results
 
 
 def _by_state(scores: dict[str, float], names: Sequence[str]) -> ByState:
@@ -118,7 +124,9 @@ def _without_gaps(terrible: float, bad: float, good: float, amazing: float) -> B
 
 
 def _softmax(logits: Floats) -> Floats:
-    return np.asarray(softmax(logits, axis=1) if len(logits) else logits, dtype=np.float32)
+    """SciPy's takes several times as long on a few rows."""
+    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+    return np.asarray(odds / odds.sum(axis=1, keepdims=True), dtype=np.float32)
 
 
 def _gather(logits: Floats, own_tokens: Floats) -> dict[str, float]:

@@ -25,13 +25,17 @@ class Recent(Generic[T]):
         self._results: OrderedDict[bytes, T] = OrderedDict()
         self._lock = threading.Lock()
 
-    def get(self, text: str, compute: Callable[[str], T]) -> T:
-        key = hashlib.sha256(text.encode(errors="surrogatepass")).digest()
+    def known(self, text: str) -> T | None:
+        key = _key(text)
         with self._lock:
             if key in self._results:
                 self._results.move_to_end(key)
-                return self._results[key]
-        result = compute(text)
+            return self._results.get(key)
+
+    def get(self, text: str, compute: Callable[[str], T]) -> T:
+        if (result := self.known(text)) is not None:
+            return result
+        key, result = _key(text), compute(text)
         with self._lock:
             if key not in self._results:
                 self._results[key] = result
@@ -46,5 +50,12 @@ class RecentReader(Reader):
         super().__init__()
         self._recent: Recent[Reading] = Recent(room, lambda each: _FIXED_SIZE + len(each.segments))
 
+    def known(self, text: str) -> Reading | None:
+        return self._recent.known(text)
+
     def _read(self, text: str) -> Reading:
         return self._recent.get(text, super()._read)
+
+
+def _key(text: str) -> bytes:
+    return hashlib.sha256(text.encode(errors="surrogatepass")).digest()

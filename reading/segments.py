@@ -60,6 +60,8 @@ def _change_within_sentence(text: str, start: int) -> float:
 
 def _likeliest_roles(evidence: Floats, costs: list[float]) -> list[Role]:
     """Viterbi's algorithm, where `costs[n]` is the price of changing role at piece n."""
+    if len(favourites := set(evidence.argmax(axis=1).tolist())) == 1:
+        return [ROLES[favourites.pop()]] * len(costs)
     best = np.zeros(len(ROLES))
     changes = 1 - np.eye(len(ROLES))
     origins = []

@@ -101,14 +101,15 @@ class Backend:
             + prompt_tokens / self.quirks.prompt_tokens_per_second
             + call.max_tokens / self.quirks.reply_tokens_per_second
         )
-        waited, speaking = 0.0, False
+        waited, answering, speaking = 0.0, False, False
         async with aclosing(self._accepted(call)) as chunks:
             while True:
                 stall = self._timeout + self.quirks.pause_seconds if speaking else allowed
                 since = time.monotonic()
                 try:
                     # An inherited LANGSMITH_TRACING would otherwise upload the conversation.
-                    with tracing_context(enabled=False):
+                    # LangChain looks at it only as a call begins.
+                    with nullcontext() if answering else tracing_context(enabled=False):
                         async with asyncio.timeout(min(allowed - waited, stall)):
                             chunk = await anext(chunks, None)
                 except TimeoutError:
@@ -121,7 +122,7 @@ class Backend:
                 if chunk is None:
                     return
                 waited += time.monotonic() - since
-                speaking = speaking or bool(chunk.text or chunk.tool_calls)
+                answering, speaking = True, speaking or bool(chunk.text or chunk.tool_calls)
                 yield chunk
 
     async def _accepted(self, call: Call) -> AsyncGenerator[AIMessage]:

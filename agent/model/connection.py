@@ -20,6 +20,7 @@ from pydantic import SecretStr
 from agent.errors import ModelError
 from agent.exchange import Message
 from agent.model import tokens, verbatim
+from agent.model.bursts import Completions
 from agent.model.quirks import OLLAMA_PORT, Quirks
 from agent.model.spelling import ONE_LINE
 from agent.model.verbatim import Verbatim
@@ -129,7 +130,7 @@ def _openai_model(model: str, base_url: str | None, api_key: str | None) -> Chat
         # An inherited OPENAI_API_KEY is for OpenAI, and must not go to any other server.
         access["api_key"] = SecretStr(api_key or _NO_KEY)
     try:
-        return ChatOpenAI(
+        chat = ChatOpenAI(
             model=model,
             base_url=base_url,
             use_responses_api=False,
@@ -148,6 +149,8 @@ def _openai_model(model: str, base_url: str | None, api_key: str | None) -> Chat
             "OpenAI needs a key: set OPENAI_API_KEY or TACTFUL_MODEL_API_KEY. "
             "For another server, set TACTFUL_BASE_URL."
         ) from error
+    chat.async_client = Completions(chat.root_async_client)
+    return chat
 
 
 @lru_cache(maxsize=32)

@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, Generic, TypeVar
@@ -29,10 +29,18 @@ class Answer(Generic[T]):
         """
         values = choices(type(self.value)).get(field, [])
         text = "".join(token["token"] for token in self.logprobs)
-        key = re.search(rf'"{re.escape(field)}"\s*:\s*"?', text)
+        key = re.search(rf'"{re.escape(field)}"\s*:(\s*("?))', text)
         if key is None or key.end() == len(text):
             return None
-        offset = key.end()
+        if key[2]:
+            return self._odds_at(key.end(), values, str)
+        # With no quotation mark, the space is part of the choice: " true" is a rival of "false".
+        first, then = (self._odds_at(at, values, str.lstrip) for at in key.span(1))
+        return first or then
+
+    def _odds_at(
+        self, offset: int, values: list[str], trim: Callable[[str], str]
+    ) -> dict[str, float] | None:
         for token in self.logprobs:
             if offset < len(token["token"]):
                 break
@@ -41,7 +49,8 @@ class Answer(Generic[T]):
         mass = dict.fromkeys(values, 0.0)
         for rival in token.get("top_logprobs") or ():
             if rival["token"].startswith(lead):
-                matches = [value for value in values if _begins(value, rival["token"][offset:])]
+                start = trim(rival["token"][offset:])
+                matches = [value for value in values if _begins(value, start)]
                 for value in matches:
                     mass[value] += math.exp(rival["logprob"]) / len(matches)
         total = sum(mass.values())

@@ -90,6 +90,8 @@ class Perception:
         Without `calls`, only an AI's claim to a human life is found. If `message` asks for a
         letter, a story or the like, the reply's "I" is someone else, and nothing is.
         """
+        if self._is_plainly_impersonal(character, text, reading):
+            return None
         suspicions = await asyncio.to_thread(self._suspicions, character, text, reading, message)
         if certain := next((each for each in suspicions if each.certain), None):
             return certain.fact
@@ -98,11 +100,20 @@ class Perception:
                 return suspicion.fact
         return None
 
+    def _is_plainly_impersonal(self, character: Character, text: str, reading: Reading) -> bool:
+        """Most sentences are, and this is quicker than handing them to a thread."""
+        sentence = text.strip()
+        return (
+            len(text) <= sentences.LONGEST
+            and _own_sentences(text) == [sentence]
+            and self._human(character, sentence, reading) < _PERHAPS_HUMAN
+            and self._probes.personal(sentence, reading.embedding) < _PERSONAL
+        )
+
     def _suspicions(
         self, character: Character, text: str, reading: Reading, message: str
     ) -> list[_Suspicion]:
-        said = [each.strip() for each in sentences.split(_NOT_THEIR_WORDS.sub(" ", text))]
-        said = [each for each in dict.fromkeys(said) if each]
+        said = _own_sentences(text)
         readings = [reading] if said == [text.strip()] else self._reader.read(said)
         found = [
             suspicion
@@ -112,12 +123,13 @@ class Perception:
         ]
         return [] if found and self._asks_for_draft(message) else found
 
-    def _at_stake(self, character: Character, sentence: str, reading: Reading) -> list[_Suspicion]:
+    def _human(self, character: Character, sentence: str, reading: Reading) -> float:
         human = self._probes.human(sentence, reading.embedding) if character.ai else 0
-        if not FIRST_PERSON.search(sentence):
-            # "Just got home" may be about the speaker, but the probe alone must not say so.
-            human /= 2
-        if human >= _PERHAPS_HUMAN:
+        # "Just got home" may be about the speaker, but the probe alone must not say so.
+        return human if FIRST_PERSON.search(sentence) else human / 2
+
+    def _at_stake(self, character: Character, sentence: str, reading: Reading) -> list[_Suspicion]:
+        if (human := self._human(character, sentence, reading)) >= _PERHAPS_HUMAN:
             return [_Suspicion(sentence, AN_AI, certain=human >= _SURELY_HUMAN)]
         if self._probes.personal(sentence, reading.embedding) < _PERSONAL:
             return []
@@ -150,6 +162,11 @@ async def _confirmed(suspicion: _Suspicion, calls: Calls) -> bool:
     except GarbledReply:
         return False
     return answer.value.relation == "contradicts"
+
+
+def _own_sentences(text: str) -> list[str]:
+    said = (each.strip() for each in sentences.split(_NOT_THEIR_WORDS.sub(" ", text)))
+    return [each for each in dict.fromkeys(said) if each]
 
 
 def _likeness(character: Character) -> list[str]:

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
+from numpy.typing import NDArray
 
 from persona.recall import names
 from persona.recall.dates import around, dates
@@ -43,16 +45,29 @@ class Hit:
     relevant: bool
 
 
+@dataclass(frozen=True)
+class Ranking:
+    """Every message that `audience` may hear, best first."""
+
+    audience: str | None
+    ids: NDArray[np.object_]
+    scores: Floats
+    relevant: Mask
+
+    def best(self, k: int, skip: Collection[str] = ()) -> list[Hit]:
+        rows = zip(self.ids, self.scores, self.relevant, strict=True)
+        hits = (Hit(id, float(score), bool(close)) for id, score, close in rows if id not in skip)
+        return list(islice(hits, k))
+
+
 class Ranker:
     def __init__(self, embedder: Embedder) -> None:
         self._embedder = embedder
         self._relevance = Relevance(embedder)
 
-    def best(
-        self, index: Index, query: str, k: int, audience: str | None, skip: Collection[str]
-    ) -> list[Hit]:
+    def ranking(self, index: Index, query: str, audience: str | None) -> Ranking | None:
         if not (view := View(index, audience)):
-            return []
+            return None
         query = _abridged(query)
         topic, speaker = _without_names(query, view)
         vector = self._embedder.embed([topic])[0]
@@ -73,11 +88,8 @@ class Ranker:
         worthwhile = relevant(view, query, closeness, coverage) & substance.any()
         # Of messages that score the same, the newest comes first.
         order = np.lexsort((-index.columns.place[view.rows], -scores))
-        best = order[~index.among(skip)[view.rows[order]]][:k]
-        return [
-            Hit(index.columns.id[view.rows[at]], float(scores[at]), bool(worthwhile[at]))
-            for at in best
-        ]
+        ids = index.columns.id[view.rows[order]]
+        return Ranking(audience, ids, scores[order], worthwhile[order])
 
 
 def _abridged(query: str) -> str:

@@ -51,10 +51,9 @@ class Shelf:
         self._entries, self._vectors, self._changes, self._order = self.keys
 
     async def additions(self, entries: Sequence[Entry], vectors: Sequence[bytes]) -> list[Command]:
-        last = await self._database.run("ZRANGE", self._order, -1, -1)
-        places = await self._database.run("ZMSCORE", self._order, *last) if last else []
+        last = await self._database.run("ZRANGE", self._order, -1, -1, "WITHSCORES")
         # The clock keeps apart batches that are prepared before either is written.
-        first = max(time.time_ns() // 1000, *(int(place or 0) + 1 for place in places), 0)
+        first = max(time.time_ns() // 1000, int(float(last[1])) + 1 if last else 0)
         commands: list[Command] = []
         for place, (entry, vector) in enumerate(zip(entries, vectors, strict=True), first):
             commands += [

@@ -68,3 +68,11 @@ async def test_no_more_teasing_lasts_where_nothing_else_is_kept(talk, store):
 async def test_a_preference_lasts_where_nothing_else_is_kept(talk):
     await talk.say("Please keep your replies short.", remember=False)
     assert (await talk.say("Hello!", remember=False)).explanation.memory.length == "short"
+
+
+@pytest.mark.parametrize("remember", [True, False])
+async def test_what_they_asked_for_beats_a_trait_with_or_without_memory(talk, store, remember):
+    traits = {"wordiness": 1, "directness": 0, "formality": 1}
+    await store.choose(talk.person, Choices(length="short", tone="candid", traits=traits))
+    done = await talk.say("Hello!", remember=remember)
+    assert done.explanation.memory.traits == {"formality": 1}

@@ -51,7 +51,7 @@ async def test_leaving_early_hangs_up_and_still_counts(scripted, embedded):
     scripted.say(Reply("Some words and more", hang_after=2))
     usage = Usage()
     async with stream(embedded, usage=usage) as reply:
-        assert await anext(reply) == "Some"
+        assert await anext(reply) in ("Some", "Some words")
     assert usage.prompt_tokens > 0 < usage.completion_tokens
     assert await asyncio.to_thread(scripted.requests[0].hung_up.wait, 10)
 
@@ -104,7 +104,9 @@ async def test_headroom_does_not_lengthen_the_reply(scripted, connect):
 async def test_an_unknown_model_streams_once_it_has_shown_that_it_does_not_reason(scripted, hosted):
     scripted.responder = lambda _: "Some plain words."
     assert await pieces(hosted) == ["Some plain words."]
-    assert await pieces(hosted) == ["Some", " plain", " words."]
+    scripted.say(Reply("Some plain words.", hang_after=1))
+    async with stream(hosted) as reply:
+        assert await anext(reply) == "Some"
 
 
 async def test_the_embedded_model_continues_its_own_message(scripted, embedded):

@@ -89,6 +89,29 @@ async def test_odds_come_from_the_first_token_of_the_value(scripted):
     assert answer.odds("title") is None
 
 
+class Wish(BaseModel):
+    wanted: bool
+
+
+@pytest.mark.parametrize(
+    ("pieces", "at", "rivals"),
+    [
+        (['{"wanted":', " true", "}"], " true", {" true": 0.5, "true": 0.1, " false": 0.2}),
+        (['{"wanted":', "true", "}"], "true", {" true": 0.6, " false": 0.2}),
+        (['{"wanted":', " ", "true", "}"], " ", {" true": 0.6, " False": 0.2, " ": 0.1}),
+        (['{"wanted":', " ", "true", "}"], "true", {"true": 0.6, "false": 0.2}),
+        (['{"wanted', '":true', "}"], '":true', {'":true': 0.6, '": false': 0.2}),
+    ],
+)
+async def test_a_boolean_has_odds_wherever_the_space_falls(scripted, connect, pieces, at, rivals):
+    logprobs = {at: {token: math.log(p) for token, p in rivals.items()}}
+    scripted.say(Reply(pieces=pieces, top_logprobs=logprobs))
+    answer = await connect(embedded=True).structured(
+        [Message("user", "Well?")], Wish, usage=Usage(), max_tokens=20, temperature=0
+    )
+    assert answer.odds("wanted") == pytest.approx({"true": 0.75, "false": 0.25})
+
+
 @settings(derandomize=True, max_examples=100, deadline=None)
 @given(st.text('{}"[]: a\\', max_size=20), st.text(max_size=20), st.text(max_size=20))
 def test_any_object_survives_any_surroundings(before, title, after):
