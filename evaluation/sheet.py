@@ -1,10 +1,10 @@
-"""CSV files: as people save them, with any usual separator or a title, and for a spreadsheet."""
+"""CSV files as people save them, with any usual separator or a title."""
 
 import csv
 import io
 import re
 import unicodedata
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice, pairwise
 from pathlib import Path
@@ -15,7 +15,6 @@ IsHeader = Callable[[list[str], list[str]], bool]
 
 _SEPARATORS = ",;\t|"
 _ROWS_ABOVE_HEADER = 20
-_FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
 
 
 @dataclass(frozen=True)
@@ -60,21 +59,6 @@ def find_table(
     except csv.Error as error:
         raise EvaluationError(f"{path} is not a CSV file: {error}.") from error
     raise EvaluationError(f"{path} has no header with rows under it. It needs {needs}.")
-
-
-def as_csv(rows: Iterable[Mapping[str, object]]) -> str:
-    """Text that a spreadsheet would run gets an apostrophe. The BOM tells Excel it is UTF-8."""
-    text = io.StringIO()
-    # Quoted, a cell is not split at its semicolons where those are the usual separator.
-    writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
-    for index, row in enumerate(rows):
-        if index == 0:
-            writer.writerow(row)
-        writer.writerow(
-            f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
-            for cell in row.values()
-        )
-    return f"\N{BYTE ORDER MARK}{text.getvalue()}"
 
 
 def _rows(text: str, separator: str, *, prose: bool, strict: bool = False) -> Iterator[Row]:

@@ -1,6 +1,7 @@
 """The `tactful` command. Each subcommand imports what it needs when it runs, so help is quick."""
 
 import sys
+from typing import Annotated
 
 import typer
 
@@ -27,6 +28,23 @@ for command in (chat, serve, slack, discord, read, rsa, link):
     app.command()(command)
 app.command("eval")(evaluate)
 app.add_typer(user, name="user")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        typer.echo(f"tactful {version('tactful')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

@@ -1,7 +1,10 @@
 """The results for other programs: one JSON document, and a CSV table for each level."""
 
+import csv
+import io
+import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
@@ -12,17 +15,17 @@ from evaluation.files import write_text
 from evaluation.metrics import METRICS, Scored
 from evaluation.report.page import as_html
 from evaluation.results import Results
-from evaluation.sheet import as_csv
 from evaluation.thresholds import Check
 
 _Row = dict[str, object]
+_FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
 
 
 def save(results: Results, checks: Sequence[Check], folder: Path) -> None:
     write_text(folder / "results.json", as_json(results, checks))
-    write_text(folder / "agents.csv", as_csv(_agents(results)))
-    write_text(folder / "dialogues.csv", as_csv(_dialogues(results)))
-    write_text(folder / "turns.csv", as_csv(_turns(results)))
+    write_text(folder / "agents.csv", _as_csv(_agents(results)))
+    write_text(folder / "dialogues.csv", _as_csv(_dialogues(results)))
+    write_text(folder / "turns.csv", _as_csv(_turns(results)))
     write_text(folder / "report.html", as_html(results, checks))
 
 
@@ -83,6 +86,21 @@ def _agents(results: Results) -> Iterator[_Row]:
                 **_cells("difference", gap),
                 "paired": gap and gap.paired,
             }
+
+
+def _as_csv(rows: Iterable[_Row]) -> str:
+    """Text that a spreadsheet would run gets an apostrophe. The BOM tells Excel it is UTF-8."""
+    text = io.StringIO()
+    # Quoted, a cell is not split at its semicolons where those are the usual separator.
+    writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
+    for index, row in enumerate(rows):
+        if index == 0:
+            writer.writerow(row)
+        writer.writerow(
+            f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+            for cell in row.values()
+        )
+    return f"\N{BYTE ORDER MARK}{text.getvalue()}"
 
 
 def _cells(name: str, estimate: Estimate | None) -> _Row:

@@ -1,10 +1,9 @@
 """One run: read the files, hold the conversations, score them all."""
 
 import asyncio
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import AsyncExitStack, nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from agent.errors import AgentError
@@ -13,24 +12,22 @@ from evaluation.conversing import Failure, play
 from evaluation.dialogue import Dialogue
 from evaluation.files import write_text
 from evaluation.metrics import Scored, Scorer
-from evaluation.metrics.consistency import Consistency, FactChecker, has_facts
+from evaluation.metrics.consistency import Consistency, FactChecker
 from evaluation.metrics.heads import load_heads
 from evaluation.record import Description, RunRecord
 from evaluation.results import Results
 from evaluation.scenarios import Scenario
 from evaluation.targets import Target
 from evaluation.thresholds import Threshold
-from evaluation.transcripts import read_transcripts
 from persona.characters import Character, CharacterError, load_characters
 from reading import Reader, ReadingError
 from tactful.errors import TactfulError
 from tactful.eval.connecting import Connector, throwaway_services
 from tactful.eval.display import progress
+from tactful.eval.entrants import Entrant, entrants_for
 from tactful.eval.specs import Spec
 from tactful.settings import Settings, load_settings
 from tactful.wiring import Services, Wiring
-
-MOST_AGENTS = 24
 
 
 @dataclass(frozen=True)
@@ -44,73 +41,29 @@ class Options:
     fresh: bool
 
 
-@dataclass(frozen=True)
-class _Entrant:
-    name: str
-    spec: Spec
-    dialogues: Sequence[Dialogue] = ()
-    """A file's."""
-    unpaired: int = 0
-
-
 def run(targets: Sequence[str], options: Options, thresholds: Sequence[Threshold]) -> Results:
     """All that can be checked without a model is checked before one is started."""
     settings = load_settings()
     try:
         characters = load_characters(settings.characters_dir)
-        entrants = _entrants([Spec.parse(target) for target in targets], characters)
+        entrants = entrants_for([Spec.parse(target) for target in targets], characters)
         for threshold in thresholds:
             threshold.applies_to([entrant.name for entrant in entrants])
         if options.chose_scenarios and all(each.spec.kind == "file" for each in entrants):
             raise TactfulError("--scenarios and --only do not apply to a file of transcripts.")
         # This also shows early that the folder can be written to.
         write_text(options.out / "cache" / ".gitignore", "*\n")
-        needed = any(_needs_own_model(entrant, characters) for entrant in entrants)
+        needed = any(entrant.needs_own_model(characters) for entrant in entrants)
         with throwaway_services(settings) if needed else nullcontext() as services:
             return asyncio.run(_Run(entrants, options, settings, characters, services).results())
     except (AgentError, CharacterError, ReadingError) as error:
         raise TactfulError(str(error)) from error
 
 
-def _entrants(specs: Sequence[Spec], characters: Mapping[str, Character]) -> list[_Entrant]:
-    entrants = []
-    for spec in specs:
-        if spec.character not in (None, *characters):
-            raise TactfulError(f"character= must be one of: {', '.join(characters)}.")
-        entrants += _in_file(spec) if spec.kind == "file" else [_Entrant(spec.label, spec)]
-    [(name, count)] = Counter(entrant.name for entrant in entrants).most_common(1)
-    if count > 1:
-        raise TactfulError(f"Two targets are called {name!r}. Add ,name=LABEL to one.")
-    if len(entrants) > MOST_AGENTS:
-        raise TactfulError(f"A run compares up to {MOST_AGENTS} agents, not {len(entrants)}.")
-    return entrants
-
-
-def _in_file(spec: Spec) -> list[_Entrant]:
-    """A file that names several agents is as many entrants."""
-    by_agent: dict[str, list[Dialogue]] = {}
-    for dialogue in read_transcripts(Path(spec.source)):
-        by_agent.setdefault(dialogue.agent, []).append(dialogue)
-    entrants = []
-    for agent, held in by_agent.items():
-        name = f"{spec.label}/{agent}" if agent and len(by_agent) > 1 else spec.label
-        named = [replace(d, agent=name, character=spec.character or d.character) for d in held]
-        unpaired = sum(each.unpaired for each in held)
-        entrants.append(_Entrant(name, spec, [each for each in named if each.exchanges], unpaired))
-    return entrants
-
-
-def _needs_own_model(entrant: _Entrant, characters: Mapping[str, Character]) -> bool:
-    played = {entrant.spec.character, *(each.character for each in entrant.dialogues)}
-    return entrant.spec.kind in ("tactful", "model") or any(
-        has_facts(character) for name, character in characters.items() if name in played
-    )
-
-
 class _Run:
     def __init__(
         self,
-        entrants: Sequence[_Entrant],
+        entrants: Sequence[Entrant],
         options: Options,
         settings: Settings,
         characters: Mapping[str, Character],
@@ -188,7 +141,7 @@ class _Run:
                 "repeats": options.repeats,
             }
         targets = {
-            each.name: live[each.name].description if each.name in live else _describe_file(each)
+            each.name: live[each.name].description if each.name in live else each.describe_file()
             for each in self._entrants
         }
         return RunRecord(reader=self._reader.version, settings=settings, targets=targets)
@@ -208,12 +161,3 @@ class _Run:
                 "docs/evaluation.md says how to fit them again."
             )
         return remarks
-
-
-def _describe_file(entrant: _Entrant) -> Description:
-    return {
-        "kind": "transcripts",
-        "file": Path(entrant.spec.source).name,
-        "character": entrant.spec.character,
-        "digest": fingerprint([each.exchanges for each in entrant.dialogues])[:12],
-    }

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import tomllib
 import zipfile
 from pathlib import Path
 
@@ -35,3 +36,8 @@ def test_help_loads_no_heavy_library():
     program = "import sys, tactful.cli; print(*sys.modules)"
     loaded = set(python("-c", program).split())
     assert not loaded & {"numpy", "openai", "langchain", "fastapi", "redis", "onnxruntime", "agent"}
+
+
+def test_the_version_is_the_projects():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    assert python("-m", "tactful", "--version") == f"tactful {project['version']}\n"
