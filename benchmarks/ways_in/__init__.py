@@ -1,0 +1,1 @@
+"""Each way in, at its usual size and at ten times that. Run it to see its options."""
