@@ -15,6 +15,10 @@ import httpx2
 from aiohttp import web
 
 _FIELD_WORDS = 20
+_SENTENCE_WORDS = 14
+_QUOTE = "the old"
+_LEAD = "According to the oldest of the records that the town keeps,"
+_CRITICISM = "Honestly, I think this poem does not work yet, for example:"
 _THINGS = "river kettle garden ladder market window harbour orchard bicycle notebook".split()  # noqa: SIM905
 
 
@@ -23,10 +27,13 @@ class Pace:
     first_token_seconds: float
     tokens_per_second: float
     reply_tokens: int
+    opening_tokens: int = 25
+    """The length of a reply's first sentence."""
 
 
 HOSTED = Pace(0.4, 60, 300)
-INSTANT = Pace(0, 0, 25)
+INSTANT = Pace(0, 0, 25, opening_tokens=14)
+ASKING_FOR_A_VERDICT = "What do you think of my poem?"
 
 
 @dataclass(frozen=True)
@@ -59,13 +66,25 @@ def prose(tokens: int) -> list[str]:
     return words[:tokens]
 
 
+def _reply(body: dict[str, Any], pace: Pace) -> list[str]:
+    if schema := body.get("response_format", {}).get("json_schema", {}).get("schema"):
+        return json.dumps(_filled(schema)).split()
+    asked = body["messages"][-1]["content"]
+    if asked.startswith("Rate the above"):
+        return ["7"]
+    lead = _CRITICISM if ASKING_FOR_A_VERDICT in asked else _LEAD
+    opening = lead.split()[: pace.opening_tokens - _SENTENCE_WORDS]
+    limit = body.get("max_tokens") or pace.reply_tokens
+    return [*opening, *prose(pace.reply_tokens - len(opening))][:limit]
+
+
 def _filled(schema: dict[str, Any]) -> Any:
-    if "enum" in schema:
-        return "unknown" if "unknown" in schema["enum"] else schema["enum"][-1]
+    if choices := schema.get("enum"):
+        return next((word for word in ("poor", "unknown") if word in choices), choices[-1])
     if schema.get("type") == "object":
         return {name: _filled(field) for name, field in schema["properties"].items()}
-    words = _FIELD_WORDS if schema.get("maxLength", 0) > 200 else 2
-    return {"array": [], "boolean": False}.get(schema.get("type", ""), " ".join(prose(words)))
+    text = " ".join(prose(_FIELD_WORDS)) if schema.get("maxLength", 0) > 200 else _QUOTE
+    return {"array": [], "boolean": False}.get(schema.get("type", ""), text)
 
 
 def _serve(listener: socket.socket, pace: Pace) -> None:
@@ -83,9 +102,9 @@ def _serve(listener: socket.socket, pace: Pace) -> None:
 
     async def complete(request: web.Request) -> web.StreamResponse:
         note(body := await request.json())
-        schema = body.get("response_format", {}).get("json_schema", {}).get("schema")
-        length = min(pace.reply_tokens, body.get("max_tokens") or pace.reply_tokens)
-        words = json.dumps(_filled(schema)).split() if schema else prose(length)
+        if not body.get("stream"):
+            return await complete_whole([_reply(body, pace) for _ in range(body.get("n", 1))])
+        words = _reply(body, pace)
         response = web.StreamResponse(headers={"content-type": "text/event-stream"})
         loop, events = asyncio.get_running_loop(), b""
         first = loop.time() + pace.first_token_seconds
@@ -100,6 +119,18 @@ def _serve(listener: socket.socket, pace: Pace) -> None:
                 spent["generated"] += 1
             await response.write(events + _event({}, "stop") + b"data: [DONE]\n\n")
         return response
+
+    async def complete_whole(replies: list[list[str]]) -> web.Response:
+        """They are written side by side."""
+        await asyncio.sleep(
+            pace.first_token_seconds + (len(replies[0]) - 1) / pace.tokens_per_second
+        )
+        spent["generated"] += (generated := sum(map(len, replies)))
+        choices = [
+            {"message": {"role": "assistant", "content": " ".join(words)}, "finish_reason": "stop"}
+            for words in replies
+        ]
+        return web.json_response({"choices": choices, "usage": {"completion_tokens": generated}})
 
     async def report(_: web.Request) -> web.Response:
         response = web.json_response(spent)

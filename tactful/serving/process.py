@@ -1,7 +1,9 @@
 """One process that answers requests, alone or as a worker, and how it stops."""
 
 import asyncio
+import gc
 import logging
+import resource
 import signal
 import socket
 import sys
@@ -25,6 +27,7 @@ from tactful.wiring import Services, worker_app
 
 # For a turn that was stopped to tell its caller, and to give up its place in line.
 CLEAN_UP_SECONDS = 5
+_MOST_FILES_ON_MACOS = 10240
 
 _log = logging.getLogger(__name__)
 
@@ -59,6 +62,9 @@ class Server(uvicorn.Server):
         self.should_exit = True
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        # Otherwise each full collection stops every turn while it looks through the libraries.
+        gc.freeze()
+        _allow_connections()
         await asyncio.to_thread(self._take_over)
         await super().startup(sockets)
 
@@ -80,6 +86,14 @@ class Server(uvicorn.Server):
             _log.warning("Stopping the requests in progress: %d.", len(requests))
         for request in requests:
             request.cancel()
+
+
+def _allow_connections() -> None:
+    """A turn holds up to four sockets, so a full queue needs more than the usual 1,024 files."""
+    allowed, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = _MOST_FILES_ON_MACOS if most == resource.RLIM_INFINITY else most
+    if 0 < allowed < wanted:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, most))
 
 
 @dataclass(frozen=True)
