@@ -37,7 +37,7 @@ def python(arguments):
         path, rest = ROOT / arguments[0], arguments[1:]
     assert path.is_file(), f"There is no {path}"
     own = _words(path)
-    assert "__main__" in own, f"{path} does nothing when it is run"
+    assert "__main__" in {*own, path.stem}, f"{path} does nothing when it is run"
     for word in rest:
         if word.startswith("-"):
             assert word.partition("=")[0] in own, f"{path} has no option {word}"
