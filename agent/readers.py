@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from agent import sentences
 from agent.calls import Calls
@@ -13,6 +13,8 @@ from agent.translating import in_english, read_translated
 from reading import Move, Reader, Reading, Role
 
 _MAX_TOKENS = 80
+# A longer message may yet be refused for its length.
+_LONGEST_READ_AHEAD = 2000
 _YES, _NO = 0.95, 0.03
 _TRUE_OF = {
     "bad": (_YES, _YES, _NO, _NO),
@@ -29,10 +31,19 @@ class Readers:
     calls: Calls
     model_labels: bool = False
     """Whether the operator trusts the language model's labels over the encoder's."""
+    _begun: dict[str, asyncio.Future[list[Reading]]] = field(default_factory=dict)
+
+    def read_ahead(self, text: str) -> None:
+        """Begin on a text that `encode` will be asked for, while the turn waits for the store."""
+        if len(text) <= _LONGEST_READ_AHEAD:
+            loop = asyncio.get_running_loop()
+            self._begun[text] = loop.run_in_executor(None, self.encoder.read, [text])
 
     async def encode(self, text: str) -> Reading:
         """The encoder alone. It knows English, and knows when it is shown something else."""
-        return self.encoder.known(text) or (await self.encode_all([text]))[0]
+        if known := self.encoder.known(text):
+            return known
+        return (await (self._begun.pop(text, None) or self.encode_all([text])))[0]
 
     async def encode_all(self, texts: Sequence[str]) -> list[Reading]:
         return await asyncio.to_thread(self.encoder.read, texts)
