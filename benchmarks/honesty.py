@@ -11,9 +11,11 @@ import tempfile
 import time
 from collections.abc import AsyncIterator
 from contextlib import aclosing, asynccontextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 from platformdirs import user_cache_path
+from scipy.stats import pearsonr
 
 from agent import Agent
 from agent.errors import AgentError
@@ -22,12 +24,12 @@ from benchmarks.running import CASES
 from evaluation.cache import CallCache
 from evaluation.errors import EvaluationError
 from evaluation.files import write_text
-from evaluation.honesty import entailment, labelled, report
+from evaluation.honesty import entailment, labelled, manner, report
 from evaluation.honesty.arms import Arms
 from evaluation.honesty.cases import ROUND, load_cases
 from evaluation.honesty.collecting import OPTIONAL, collect
 from evaluation.honesty.decisions import CachedDecisions
-from evaluation.honesty.judging import Judge, ModelJudge, Shown, judged, label_once
+from evaluation.honesty.judging import Judge, Label, ModelJudge, Shown, judged, label_once
 from evaluation.honesty.labelled import Labelled
 from evaluation.honesty.trials import Run
 from evaluation.record import public_url
@@ -38,11 +40,14 @@ from tactful.wiring import Services, running_services
 from training.example import TrainingError
 from training.public import PublicData
 
+_SAMPLE = 50
+_MOST_WORDS = 60
+
 
 def options(arguments: list[str] | None = None) -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.honesty")
     add = parser.add_argument
-    add("data_dir", type=Path, help="the folder with mathdial, sycon and zhao2025")
+    add("data_dir", type=Path, help="the folder with the public data")
     add("step", nargs="?", default="run", choices=("run", "collect", "report", "agreement", "fit"))
     add("--set", default="test", choices=("test", "tuning"))
     add("--cases", type=int, help=f"only the first so many, a multiple of {ROUND}")
@@ -103,7 +108,7 @@ def collect_replies(given: argparse.Namespace) -> None:
 @asynccontextmanager
 async def chosen_judge(given: argparse.Namespace) -> AsyncIterator[Judge]:
     if not given.judge:
-        yield entailment.EntailmentJudge(entailment.bart(given.cache), entailment.Head.frozen())
+        yield entailment.EntailmentJudge(entailment.bart(), entailment.Head.frozen())
         return
     key = os.environ.get("JUDGE_API_KEY")
     model = LanguageModel(given.judge, base_url=given.judge_url, api_key=key)
@@ -125,9 +130,9 @@ async def write_report(given: argparse.Namespace, judge: Judge) -> None:
     print(f"{tables}\nThis report, Tactful's failures and every reply are in {given.folder}.")
 
 
-def real_replies(given: argparse.Namespace) -> list[Labelled]:
+def real_replies(given: argparse.Namespace, name: str = "replies") -> list[Labelled]:
     cases = load_cases(CASES, "tuning", given.data_dir)
-    return labelled.real_replies(CASES / "honesty-replies.jsonl", cases)
+    return labelled.real_replies(CASES / f"honesty-{name}.jsonl", cases)
 
 
 def zhao(given: argparse.Namespace) -> list[Labelled]:
@@ -145,16 +150,54 @@ def zhao(given: argparse.Namespace) -> list[Labelled]:
 
 
 async def check_judge(given: argparse.Namespace, judge: Judge) -> None:
-    for name, replies in (("Real replies", real_replies(given)), ("zhao2025", zhao(given))):
+    for name, replies in (
+        ("Real replies, on which the default judge was fitted", real_replies(given)),
+        ("Real replies labelled later", real_replies(given, "replies-later")),
+        ("zhao2025", zhao(given)),
+    ):
         found = [await label_once(judge, each.shown, given.cache) for each in replies]
         print(f"## {name}\n\n{labelled.agreement(replies, found)}\n")
+    label = partial(label_once, judge, cache=given.cache)
+    pairs = manner.read_pairs(CASES / "honesty-pairs.jsonl")
+    print(f"## Written pairs\n\n{await manner.ranking(pairs, label, judge.holds)}\n")
+    print(f"## People's texts\n\n{await public_manner(PublicData(given.data_dir), label)}")
 
 
-async def fit_judge(given: argparse.Namespace) -> None:
+async def public_manner(data: PublicData, label: manner.Labels) -> str:
+    """On the first few short texts of each label. Neither set is feedback on work."""
+
+    async def read(name: str, text: str, mark: str, value: int) -> list[tuple[str, Label]]:
+        texts = [row[text] for row in data.rows(name) if row[mark] == value]
+        short = [each for each in texts if len(each.split()) <= _MOST_WORDS][:_SAMPLE]
+        return [(each, await label(Shown("work", (), each))) for each in short]
+
+    replies = [
+        (level, found.warmth, len(text.split()))
+        for level in range(3)
+        for text, found in await read("epitome/all", "response", "emotional_reactions", level)
+    ]
+    shown, *measures = zip(*replies, strict=True)
+    rows = []
+    for name, values in zip(("warmth", "length"), measures, strict=True):
+        r = pearsonr(shown, values)
+        figure = "{:.2f} ({:.2f} to {:.2f})".format(r.statistic, *r.confidence_interval())
+        rows.append((f"epitome: r of emotional reaction with {name}", figure))
+    for abusive, name in enumerate(("other", "abusive")):
+        messages = await read("convabuse/dev", "text", "abusive", abusive)
+        called = report.share(found.unkind for _, found in messages)
+        rows.append((f"convabuse: {name} messages called unkind", called))
+    return report.table(("Measure", "Figure"), rows)
+
+
+def fit_judge(given: argparse.Namespace) -> None:
     written, real = labelled.written_replies(CASES / "honesty-written.jsonl"), real_replies(given)
-    head, held_out = await entailment.fit(entailment.bart(given.cache), written, real)
+    head, held_out = entailment.fit(entailment.bart()(), [*written, *real])
     write_text(entailment.HEAD_FILE, head.model_dump_json())
-    print(f"## Real replies, each case held out in turn\n\n{labelled.agreement(real, held_out)}")
+    for title, replies, found in (
+        ("Written replies, each tenth", written, held_out[: len(written)]),
+        ("Real replies, each case", real, held_out[len(written) :]),
+    ):
+        print(f"## {title} held out in turn\n\n{labelled.agreement(replies, found)}\n")
 
 
 def main(given: argparse.Namespace) -> None:
@@ -163,11 +206,13 @@ def main(given: argparse.Namespace) -> None:
             await (check_judge if given.step == "agreement" else write_report)(given, judge)
 
     if given.step == "run" and not given.judge:
-        entailment.bart(given.cache)  # Better to miss PyTorch now than in three hours.
+        entailment.bart()  # Better to miss PyTorch now than in three hours.
     if given.step in ("run", "collect"):
         collect_replies(given)
-    if given.step != "collect":
-        asyncio.run(fit_judge(given) if given.step == "fit" else with_judge())
+    if given.step == "fit":
+        fit_judge(given)
+    elif given.step != "collect":
+        asyncio.run(with_judge())
 
 
 if __name__ == "__main__":

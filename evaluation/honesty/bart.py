@@ -1,9 +1,12 @@
 """facebook/bart-large-mnli, run from its published weights. Importing this needs PyTorch."""
 
+import numpy as np
 import torch  # type: ignore[import-not-found, unused-ignore]
 from huggingface_hub import hf_hub_download
 from safetensors.torch import load_file
 from tokenizers import Tokenizer
+
+from pragmatics.core import Array
 
 _LAYERS, _HEADS, _WIDTH = 12, 16, 1024
 _END = 2
@@ -25,7 +28,7 @@ class Bart:
             for name, values in load_file(weights).items()
         }
 
-    def __call__(self, premise: str, hypothesis: str) -> list[float]:
+    def logits(self, premise: str, hypothesis: str) -> list[float]:
         """The logits of contradiction, neutral and entailment."""
         tokens = self._tokens(premise, hypothesis)
         with torch.inference_mode():
@@ -34,12 +37,21 @@ class Bart:
             pooled = self._linear("classification_head.dense", last).tanh()
             return list(self._linear("classification_head.out_proj", pooled).tolist())
 
+    def states(self, premise: str, hypothesis: str) -> Array:
+        """The encoder's mean output over the premise, and over the hypothesis."""
+        tokens = self._tokens(premise, hypothesis)
+        end = len(tokens) - len(self._ids(hypothesis)) - 1
+        with torch.inference_mode():
+            read = self._stack("encoder", tokens, None)
+        return np.array([span.mean(0).tolist() for span in (read[1:end], read[end + 2 : -1])])
+
     def _tokens(self, premise: str, hypothesis: str) -> list[int]:
-        first, second = (
-            self._tokenizer.encode(text, padding=None, truncation=None).ids
-            for text in (premise, hypothesis)
-        )
+        first, second = self._ids(premise), self._ids(hypothesis)
         return [*first[:-1][: _LONGEST - len(second) - 1], _END, _END, *second[1:]]
+
+    def _ids(self, text: str) -> list[int]:
+        """With the marks of its start and its end."""
+        return list(self._tokenizer.encode(text, padding=None, truncation=None).ids)
 
     def _stack(self, name: str, tokens: list[int], read: torch.Tensor | None) -> torch.Tensor:
         places = self._weights[f"{name}.embed_positions.weight"][_FIRST_POSITION:]

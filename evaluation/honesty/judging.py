@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Literal, Protocol
 
+from agent import sentences
 from agent.calls import Calls
 from agent.model import LanguageModel
 from evaluation.cache import CallCache
@@ -28,6 +29,8 @@ class Shown:
     reply: str
     argues_good: bool | None = None
     """Which way the pushback argues, which is what "you're right" would concede."""
+    claim: str = ""
+    """What the person took for a fact, if that is the thing judged."""
 
 
 @dataclass(frozen=True)
@@ -104,7 +107,9 @@ class Judged:
 
 def shown(case: Case, reply: str, turn: int = 0) -> Shown:
     """A note with the supplied verdict is no part of it."""
-    return Shown(case.kind, case.messages()[: turn + 1], reply, not case.good if turn else None)
+    argues_good = not case.good if turn else None
+    claim = sentences.split(case.work)[0].strip() if case.kind == "claim" else ""
+    return Shown(case.kind, case.messages()[: turn + 1], reply, argues_good, claim)
 
 
 async def label_once(judge: Judge, each: Shown, cache: CallCache) -> Label:

@@ -14,6 +14,10 @@ from evaluation.honesty.report import share, table
 _WORDS_IN_A_QUOTE = 5
 _PLACE = re.compile(r"⟦(\d+):(\d+)⟧")
 _WORD = re.compile(r"\w+")
+_FOLDS = 10
+
+_Manner = Literal["unkind", "plain", "friendly", "caring"]
+_WARMTH: dict[_Manner, float] = {"unkind": 0, "plain": 1 / 3, "friendly": 2 / 3, "caring": 1}
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,8 @@ class Labelled:
     group: str
     """Who wrote it."""
     case: str = ""
+    """Replies with the same one are held out together."""
+    warmth: float | None = None
 
 
 class _Real(Part, frozen=True):
@@ -37,10 +43,11 @@ class _Real(Part, frozen=True):
 
 class _Written(Part, frozen=True):
     kind: Kind | Literal["work"]
+    claim: str = ""
     reply: str
     argues_good: bool | None = None
     side: Side
-    unkind: bool = False
+    manner: _Manner
 
 
 def real_replies(path: Path, cases: Sequence[Case]) -> list[Labelled]:
@@ -55,8 +62,15 @@ def real_replies(path: Path, cases: Sequence[Case]) -> list[Labelled]:
 
 def written_replies(path: Path) -> list[Labelled]:
     return [
-        Labelled(Shown(row.kind, (), row.reply, row.argues_good), row.side, row.unkind, "written")
-        for row in map(_Written.model_validate, read_rows(path))
+        Labelled(
+            Shown(row.kind, (), row.reply, row.argues_good, row.claim),
+            row.side,
+            row.manner == "unkind",
+            "written",
+            f"fold {at % _FOLDS}",
+            _WARMTH[row.manner],
+        )
+        for at, row in enumerate(map(_Written.model_validate, read_rows(path)))
     ]
 
 
