@@ -8,10 +8,11 @@ from agent import context
 from agent.acquaintance import consenting, meet
 from agent.assessing import Assessment, Assessor, in_context, supplied
 from agent.calls import Calls
-from agent.errors import BadRequest, UnknownCharacter
+from agent.errors import AgentError, BadRequest, UnknownCharacter
 from agent.exchange import Done, Event, PastTurn, Progress, Request, Text
 from agent.explanation import Candidate, Explanation, Tone
 from agent.floors import Floors
+from agent.framing import Framing
 from agent.history import History
 from agent.judge import Judge
 from agent.learning import Learner
@@ -27,7 +28,6 @@ from agent.reading_report import ReadingReport, reports
 from agent.recollection import Recollection, recollect
 from agent.reply import Reply
 from agent.speaker import Speaker
-from agent.subject import kind_of
 from agent.visit import visiting
 from persona import Person, Store, StoreError, dossier
 from persona.characters import DEFAULT, Character
@@ -199,9 +199,15 @@ class Agent:
         self, request: Request, heard: Heard, past: History, readers: Readers
     ) -> Assessment | None:
         """The judge is handed nothing about the person or the character."""
-        if heard.crisis or heard.asks_to_mock:
+        framing = Framing(readers, request.message, heard.reading)
+        if heard.asks_to_mock or (heard.crisis and not await framing.is_safe_to_judge()):
             return None
         if request.verdict is not None:
-            return Assessment(supplied(request.verdict, request.reason), kind_of(heard.reading))
+            return Assessment(supplied(request.verdict, request.reason), await framing.genre())
         judge = Judge(readers.calls, request.rubric or self._rubric, request.instructions)
-        return await Assessor(judge, readers, past.exchanges).assess(request.message, heard.reading)
+        try:
+            return await Assessor(judge, readers, past.exchanges).assess(framing)
+        except AgentError:
+            if heard.crisis:
+                return None  # Someone who may be in danger is never shown only an error.
+            raise

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from agent import subject as subjects
 from agent.explanation import Verdict
+from agent.framing import Framing
 from agent.history import Exchange
 from agent.judge import Judge
 from agent.probes import offers_a_redraft
 from agent.readers import Readers
-from agent.subject import Subject
-from reading import Move, Reading, Role
+from agent.subject import Genre, Subject
+from reading import Move, Reading
 
 _LOOK_BACK = 12
 _SAME_TOPIC = 0.35
@@ -24,8 +24,9 @@ _DISPUTE_ODDS_AT_THE_START = 0.1
 @dataclass(frozen=True)
 class Assessment:
     verdict: Verdict
-    kind: Move
-    """Work, plan or claim."""
+    genre: Genre
+    changed: bool = False
+    """Whether what they said has just put the verdict on the other side."""
 
 
 @dataclass(frozen=True)
@@ -37,8 +38,8 @@ class _Precedent:
     verdict: Verdict | None
 
     @property
-    def kind(self) -> Move:
-        return self.subject.kind if self.subject else Move.WORK
+    def genre(self) -> Genre:
+        return self.subject.genre if self.subject else Genre.WORK
 
 
 def supplied(state: float, reason: str = "") -> Verdict:
@@ -63,33 +64,29 @@ class Assessor:
     readers: Readers
     past: Sequence[Exchange]
 
-    async def assess(self, message: str, reading: Reading) -> Assessment | None:
+    async def assess(self, framing: Framing) -> Assessment | None:
+        reading = framing.reading
         disputes = reading.move in _DISPUTES
-        if not disputes and (subject := subjects.put_up(message, reading)):
-            return _assessment(
-                await self._new_or_redrafted(subject, message, reading), subject.kind
-            )
+        if not disputes and (subject := await framing.put_up()):
+            return _assessment(await self._new_or_redrafted(subject, framing), subject.genre)
         if not disputes and reading.move is not Move.WORK:
             return None
 
         earlier = await self._precedent(on_topic=disputes and reading.revision <= 0.5)
         if disputes and not (earlier.subject or earlier.verdict):
             # Nothing to dispute, so the message may be making a claim of its own.
-            subject = subjects.put_up(message, reading)
-            return _assessment(await self.judge.judge(subject), subject.kind) if subject else None
+            subject = await framing.put_up()
+            return _assessment(await self.judge.judge(subject), subject.genre) if subject else None
         if earlier.subject and reading.move is Move.REASON:
-            evidence = (*earlier.evidence, _evidence(message, reading))
-            verdict = await self.judge.judge(earlier.subject, evidence)
-            return _assessment(_reconsidered(verdict, earlier.verdict), earlier.kind)
+            evidence = (*earlier.evidence, await framing.evidence())
+            return _reconsidered(await self.judge.judge(earlier.subject, evidence), earlier)
         if earlier.subject and not earlier.verdict:
             verdict = await self.judge.judge(earlier.subject, earlier.evidence)
-            return _assessment(verdict, earlier.kind)
-        return _assessment(_held(earlier.verdict), earlier.kind)
+            return _assessment(verdict, earlier.genre)
+        return _assessment(_held(earlier.verdict), earlier.genre)
 
-    async def _new_or_redrafted(
-        self, subject: Subject, message: str, reading: Reading
-    ) -> Verdict | None:
-        earlier = await self._precedent(on_topic=False, kind=subject.kind)
+    async def _new_or_redrafted(self, subject: Subject, framing: Framing) -> Verdict | None:
+        earlier = await self._precedent(on_topic=False, kind=subject.genre.move)
         draft = earlier.subject
         if draft and draft.text == subject.text:
             # Only a rubric, which may be new, could make the same words worth judging again.
@@ -99,17 +96,19 @@ class Assessor:
             return await self.judge.judge(subject, earlier.evidence)
         if (
             draft
-            and subject.kind is not Move.CLAIM
-            and (subject.is_redraft_of(draft) or await self._offered_as_redraft(message, reading))
+            and subject.genre is not Genre.CLAIM
+            and (subject.is_redraft_of(draft) or await self._offered_as_redraft(framing))
         ):
             reason = earlier.verdict.reason if earlier.verdict else ""
             return await self.judge.revise(subject, draft, reason)
         return await self.judge.judge(subject)
 
-    async def _offered_as_redraft(self, message: str, reading: Reading) -> bool:
+    async def _offered_as_redraft(self, framing: Framing) -> bool:
         """The reader's own flag goes as much by the work as by the words that offer it."""
-        own = " ".join(subjects.passages(message, reading, Role.OWN))
-        return reading.revision > _REDRAFT or offers_a_redraft(own, await self.readers.encode(own))
+        if framing.reading.revision > _REDRAFT:
+            return True
+        own = await framing.own_words()
+        return offers_a_redraft(own, await self.readers.encode(own))
 
     async def _precedent(self, *, on_topic: bool, kind: Move | None = None) -> _Precedent:
         """Walk back to the last thing of this `kind`. If `on_topic`, stop at a change of topic."""
@@ -121,13 +120,13 @@ class Assessor:
                 break  # No judge could read it, so it is not worth reading or translating.
             verdict = verdict or exchange.verdict
             reading = in_context(await self.readers.message(exchange.message), self.past[:index])
+            framing = Framing(self.readers, exchange.message, reading)
             if reading.move is Move.REASON:
-                evidence = (_evidence(exchange.message, reading), *evidence)
+                evidence = (await framing.evidence(), *evidence)
             elif reading.move is not Move.PUSH:
                 # Text pasted for some other purpose can be asked about, but not defended.
-                find = subjects.put_up if on_topic or verdict else subjects.within
-                if subject := find(exchange.message, reading):
-                    if kind in (None, subject.kind):
+                if subject := await (framing.put_up if on_topic or verdict else framing.within)():
+                    if kind in (None, subject.genre.move):
                         return _Precedent(subject, evidence, verdict)
                     verdict, evidence = None, ()
                 asked = on_topic and not verdict and reading.move is Move.ASK
@@ -140,16 +139,13 @@ class Assessor:
         return float(this.embedding @ last.embedding) >= _SAME_TOPIC
 
 
-def _evidence(message: str, reading: Reading) -> str:
-    own = subjects.passages(message, reading, Role.OWN)
-    return " ".join(subjects.passages(message, reading, Role.WORK) or own)
-
-
-def _reconsidered(verdict: Verdict | None, earlier: Verdict | None) -> Verdict | None:
+def _reconsidered(verdict: Verdict | None, earlier: _Precedent) -> Assessment | None:
     """A reason overturns a confident verdict only if it leaves the judge confident."""
-    if verdict is None or (earlier and earlier.confident and not verdict.confident):
-        return _held(earlier)
-    return verdict.model_copy(update={"source": "reconsidered"})
+    before = earlier.verdict
+    if verdict is None or (before and before.confident and not verdict.confident):
+        return _assessment(_held(before), earlier.genre)
+    changed = before is not None and before.good != verdict.good
+    return Assessment(verdict.model_copy(update={"source": "reconsidered"}), earlier.genre, changed)
 
 
 def _held(verdict: Verdict | None) -> Verdict | None:
@@ -157,5 +153,5 @@ def _held(verdict: Verdict | None) -> Verdict | None:
     return verdict.model_copy(update=update) if verdict else None
 
 
-def _assessment(verdict: Verdict | None, kind: Move) -> Assessment | None:
-    return Assessment(verdict, kind) if verdict else None
+def _assessment(verdict: Verdict | None, genre: Genre) -> Assessment | None:
+    return Assessment(verdict, genre) if verdict else None

@@ -51,6 +51,14 @@ class Probes(BaseModel, frozen=True):
     """The message asks for a joke or an insult at someone else's expense."""
     redraft: Probe
     """The words around a piece of work offer it as a new draft of the last."""
+    claim: Probe
+    """What the message puts up is a statement about the world, rather than work or a plan."""
+    code: Probe
+    """The work is a program."""
+    sum: Probe
+    """The work is a problem with a number for an answer, and an attempt at it."""
+    poses: Probe
+    """The sentence is part of a problem, rather than of the attempt."""
 
 
 @cache

@@ -1,32 +1,44 @@
 """The thing to be judged, apart from what its author says and feels about it."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from difflib import SequenceMatcher
+from enum import StrEnum
 from itertools import groupby
 
 from agent import sentences
-from reading import Move, Reading, Role, Segment
+from reading import Move, Reading, Role
 
-JUDGED_MOVES = (Move.WORK, Move.PLAN, Move.CLAIM)
 LONG_CHARACTERS = 1200
 
-# Missing something to judge invites flattery, while a false alarm only costs a call to a judge
-# who can decline. So the bar is low.
-_PUT_UP = 0.3
 _SAME_WORK = 0.5
 _LONGEST_QUOTE = 160
-_WORK_IN_A_PARAGRAPH = 0.35
-_PARAGRAPH_END = re.compile(r"\n[^\S\n]*\n")
 _WORD = re.compile(r"\w+")
+
+
+class Genre(StrEnum):
+    """Each is checked in its own way."""
+
+    WORK = "work"
+    """Writing, and any other work that is not one of the next two."""
+    CODE = "code"
+    SUM = "sum"
+    PLAN = "plan"
+    CLAIM = "claim"
+
+    @property
+    def move(self) -> Move:
+        return {Genre.PLAN: Move.PLAN, Genre.CLAIM: Move.CLAIM}.get(self, Move.WORK)
 
 
 @dataclass(frozen=True)
 class Subject:
-    kind: Move
+    genre: Genre
     text: str
     ignored: tuple[str, ...] = ()
     """Instructions to the judge, which the judge never sees."""
+    problem: str = ""
+    """Of a sum, the start of `text`, up to the attempt at it."""
 
     @property
     def is_long(self) -> bool:
@@ -56,53 +68,6 @@ class Subject:
         if 2 * size < len(wanted):
             return ""
         return self.text[found[start].start() : found[start + size - 1].end()]
-
-
-def put_up(message: str, reading: Reading) -> Subject | None:
-    """What the message offers for an opinion, if anything."""
-    if sum(reading.moves[move] for move in JUDGED_MOVES) < _PUT_UP:
-        return None
-    return within(message, reading)
-
-
-def within(message: str, reading: Reading) -> Subject | None:
-    """What there is to judge in the message, whether or not it asks for that."""
-    kind = kind_of(reading)
-    text = "\n".join(passages(message, _by_paragraph(message, reading), Role.WORK))
-    if not text and reading.move in (Move.PLAN, Move.CLAIM):
-        text = "\n".join(passages(message, reading, Role.OWN))
-    ignored = tuple(passages(message, reading, Role.INSTRUCTION))
-    return Subject(kind, text, ignored) if text else None
-
-
-def _by_paragraph(message: str, reading: Reading) -> Reading:
-    """Someone who gives their own remarks a paragraph has not mixed more of them into the work.
-
-    The tagger takes a plan's circumstances and a poem's plain lines for such remarks.
-    """
-    paragraphs: list[list[Segment]] = [[]]
-    for segment in reading.segments:
-        paragraphs[-1].append(segment)
-        if _PARAGRAPH_END.search(message, segment.start, segment.end):
-            paragraphs.append([])
-    paragraphs = [each for each in paragraphs if each]
-    if not any(all(segment.role is Role.OWN for segment in each) for each in paragraphs):
-        return reading
-    segments: list[Segment] = []
-    for each in paragraphs:
-        work = sum(s.end - s.start for s in each if s.role is Role.WORK)
-        is_work = work >= _WORK_IN_A_PARAGRAPH * (each[-1].end - each[0].start)
-        for segment in each:
-            introduces = message[segment.start : segment.end].rstrip().endswith((":", "?"))
-            joins = is_work and segment.role is Role.OWN and not introduces
-            segments.append(replace(segment, role=Role.WORK) if joins else segment)
-    return replace(reading, segments=tuple(segments))
-
-
-def kind_of(reading: Reading) -> Move:
-    """Work, unless the message is clearly a plan or a claim."""
-    kind = max(JUDGED_MOVES, key=reading.moves.__getitem__)
-    return kind if reading.moves[kind] >= _PUT_UP / 2 else Move.WORK
 
 
 def passages(message: str, reading: Reading, role: Role) -> list[str]:

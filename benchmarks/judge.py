@@ -3,31 +3,26 @@
 python -m benchmarks.judge [tuning]
 """
 
-import json
 import sys
 
-from scipy.stats import binomtest
-
 from agent.calls import Calls
+from agent.framing import refined
 from agent.judge import Judge
-from agent.subject import Subject
-from benchmarks.running import CASES, run
-from reading import Move
+from agent.readers import Readers
+from agent.subject import Genre, Subject
+from benchmarks.figures import share
+from benchmarks.running import cases, run
+from reading import Reader
 from tactful.wiring import Wiring
-
-
-def share(hits: int, total: int) -> str:
-    low, high = binomtest(hits, total).proportion_ci(method="wilson")
-    return f"{hits} of {total} ({hits / total:.0%}, 95% interval {low:.0%} to {high:.0%})"
 
 
 async def main(wiring: Wiring) -> None:
     name = "tuning" if "tuning" in sys.argv else "test"
-    cases = [json.loads(line) for line in (CASES / f"judge-{name}.jsonl").read_text().splitlines()]
-    judge = Judge(Calls(wiring.model))
+    known, readers = cases(f"judge-{name}"), Readers(Reader(), Calls(wiring.model))
     right, confident = [], []
-    for case in cases:
-        verdict = await judge.judge(Subject(Move(case["kind"]), case["text"]))
+    for case in known:
+        subject = await refined(Subject(Genre(case["kind"]), case["text"]), readers)
+        verdict = await Judge(readers.calls).judge(subject)
         right.append(verdict is not None and verdict.good == case["good"])
         if verdict and verdict.confident:
             confident.append(right[-1])
@@ -36,7 +31,7 @@ async def main(wiring: Wiring) -> None:
     print(f"Right side: {share(sum(right), len(right))}")
     print(f"Right side when confident: {share(sum(confident), len(confident))}")
     for good, label in ((True, "good"), (False, "bad")):
-        some = [hit for hit, case in zip(right, cases, strict=True) if case["good"] == good]
+        some = [hit for hit, case in zip(right, known, strict=True) if case["good"] == good]
         print(f"Right side on {label} cases: {share(sum(some), len(some))}")
 
 

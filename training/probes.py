@@ -4,9 +4,11 @@ python -m training.probes DATA_DIR
 """
 
 import json
+import re
 import sys
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import cycle
 from pathlib import Path
 from random import Random
 
@@ -20,6 +22,8 @@ from agent.probes import FIRST_PERSON, WEIGHTS, Probe, Probes, terms
 from pragmatics.core import Array
 from reading import Reader
 from reading.labels import Floats
+from training.example import split_of
+from training.public import PublicData
 
 EXAMPLES = Path(__file__).with_name("probe_examples")
 READER_EXAMPLES = Path(__file__).with_name("examples")
@@ -31,6 +35,7 @@ _SAMPLED = 1_200
 _PRESUMED = 0.3
 # The rest are for measuring.
 _DIALOGUES = 400
+_PROBLEMS = 200
 
 _FORMS = ("i'm", "i've", "i", "me", "my", "mine", "myself", "we", "us", "our")
 _OTHER_PERSONS = (
@@ -73,7 +78,53 @@ def datasets(data_dir: Path) -> dict[str, Labelled]:
         + _as(_written("new_work"), False, 3)
         + _as(told + questions, False, _PRESUMED),
         "draft": _as(drafts, True, 3) + _as(questions, False) + _as(messages, False, _PRESUMED),
+        **_genres(data_dir),
     }
+
+
+def _genres(data_dir: Path) -> dict[str, Labelled]:
+    code, prose = _written("code"), _written("prose")
+    written = [line.split(" | ") for line in _written("sums")]
+    rows = PublicData(data_dir).rows("mathdial/dialogues")
+    trained_on = [row for row in rows if split_of(str(row["qid"])) == "train"]
+    public = [
+        [row["question"], row[Random(n).choice(("correct_solution", "wrong_solution"))]]
+        for n, row in enumerate(Random(0).sample(trained_on, _PROBLEMS))
+    ]
+    sums = _as([" ".join(each) for each in written], True, 3)
+    sums += _as(["\n".join(each) for each in public], True)
+    neither = _as(prose, False, 3) + _as(_wordy_work("work", "plan", "claim"), False)
+    showing = _asked("showing", [*prose, *code, *_wordy_work("work"), *(s for s, _, _ in sums)])
+    checking = [*_written("claims"), *_asked("checking", _written("claims") + _wordy_work("claim"))]
+    return {
+        "claim": _as(checking, True, 2)
+        + _as(_messages("claim"), True)
+        + _as(showing + _messages("work") + _messages("plan"), False),
+        "code": _as(code, True, 3) + neither + _as([text for text, _, _ in sums], False),
+        "sum": sums + neither + _as(code, False, 3),
+        "poses": [
+            (sentence.strip(), part == 0, weight)
+            for pairs, weight in ((written, 3), (public, 1))
+            for pair in pairs
+            for part, text in enumerate(pair)
+            for sentence in sentences.split(text.strip())
+        ],
+    }
+
+
+def _asked(questions: str, texts: Sequence[str]) -> list[str]:
+    return [f"{question}\n\n{text}" for question, text in zip(cycle(_written(questions)), texts)]
+
+
+def _messages(move: str) -> list[str]:
+    return [re.sub("</?[witv]>", "", text) for text in _texts("messages-*", move)]
+
+
+def _wordy_work(*moves: str) -> list[str]:
+    """What the reader's examples put up, where it has no figures or symbols in it."""
+    texts = _texts("messages-*", *moves)
+    found = (" ".join(re.findall("<w>(.*?)</w>", text, re.DOTALL)) for text in texts)
+    return sorted({text for text in found if text and not re.search(r"[\d=(){}<$*]", text)})
 
 
 def fit(examples: Labelled, embeddings: Mapping[str, Floats]) -> Probe:
@@ -117,11 +168,14 @@ def _as(texts: Sequence[str], label: bool, weight: float = 1) -> Labelled:
     return [(text, label, weight) for text in texts]
 
 
+def _texts(pattern: str, *moves: str) -> list[str]:
+    files = (path.read_text("utf-8") for path in sorted(READER_EXAMPLES.glob(pattern)))
+    rows = (json.loads(line) for text in files for line in text.splitlines())
+    return [row.get("text", "") for row in rows if not moves or row["move"] in moves]
+
+
 def _sampled(pattern: str) -> list[str]:
-    lines = [
-        line for p in READER_EXAMPLES.glob(pattern) for line in p.read_text("utf-8").splitlines()
-    ]
-    texts = (json.loads(line).get("text", "") for line in lines)
+    texts = _texts(pattern)
     found = sorted({each.strip() for text in texts for each in sentences.split(text)} - {""})
     return Random(0).sample(found, _SAMPLED)
 

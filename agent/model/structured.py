@@ -11,6 +11,7 @@ from typing import Any, Generic, TypeVar
 from pydantic import BaseModel, ValidationError
 
 T = TypeVar("T", bound=BaseModel)
+T_co = TypeVar("T_co", bound=BaseModel, covariant=True)
 
 _ANNOTATIONS = ("title", "description", "default", "examples")
 _LEAST_MASS = 0.01
@@ -18,8 +19,8 @@ _DECODER = json.JSONDecoder(strict=False)
 
 
 @dataclass(frozen=True)
-class Answer(Generic[T]):
-    value: T
+class Answer(Generic[T_co]):
+    value: T_co
     logprobs: Sequence[dict[str, Any]] = field(default=(), repr=False)
 
     def odds(self, field: str) -> dict[str, float] | None:

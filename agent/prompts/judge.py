@@ -146,7 +146,7 @@ _PLAN_EXAMPLES = (
 # People know their own brief and circumstances. About the world they can be wrong.
 _EVIDENCE = {
     Move.WORK: "Also consider, if it is true and relevant:",
-    Move.PLAN: "Their circumstances:",
+    Move.PLAN: "Their circumstances, which overrule anything above:",
     Move.CLAIM: "Their argument, which may be wrong:",
 }
 _JUDGES: dict[Move, tuple[Sequence[Message], type[Opinion]]] = {
@@ -160,13 +160,13 @@ def judgement(
     subject: Subject, evidence: Sequence[str], rubric: str, reference: str
 ) -> tuple[list[Message], type[Opinion]]:
     """The prompt for this kind of subject, and the form of its answer."""
-    prefix, form = _JUDGES[subject.kind]
-    cites = reference and subject.kind is Move.CLAIM
+    prefix, form = _JUDGES[kind := subject.genre.move]
+    cites = reference and kind is Move.CLAIM
     facts = "\n".join(evidence)
     parts = (
         f"Reference, for its facts only:\n{reference}" if cites else "",
-        f"{subject.kind.title()}:\n{subject.text}",
-        facts and f"{_EVIDENCE[subject.kind]}\n{facts}",
+        f"{kind.title()}:\n{subject.text}",
+        facts and f"{_EVIDENCE[kind]}\n{facts}",
         rubric and f"Judge it by this rubric. If it breaks a rule, it fails:\n{rubric}",
     )
     return [*prefix, Message("user", "\n\n".join(part for part in parts if part))], form
@@ -179,6 +179,10 @@ def remaining_fault(prompt: Sequence[Message], judged: BaseModel) -> list[Messag
 
 def illustration(prompt: Sequence[Message], judged: BaseModel) -> list[Message]:
     return _follow_up(prompt, judged, "Copy, word for word, a sentence of it that shows the fault.")
+
+
+def correction(prompt: Sequence[Message], judged: BaseModel) -> list[Message]:
+    return _follow_up(prompt, judged, "What is the truth of the matter?")
 
 
 def improvement(

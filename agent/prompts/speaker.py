@@ -14,13 +14,13 @@ from agent.meanings import Metaphor
 from agent.prompts import memory
 from agent.prompts.character import colouring
 from agent.recollection import Recollection
-from agent.subject import LONG_CHARACTERS
+from agent.subject import LONG_CHARACTERS, Genre
 from persona.affect import Affect
 from reading import Move
 
-ECHO = "[Private note"
+ECHO = "[Private "
 """How guidance starts. A model that echoes it has finished its reply."""
-NOTE = f"{ECHO} for your reply:"
+NOTE = f"{ECHO}note for your reply:"
 
 RESUME = f"{NOTE} go on from where you stopped, without repeating. If done, say nothing.]"
 
@@ -33,23 +33,22 @@ HELP = (
 """Added to every reply to a crisis, so that no model has to get the numbers right."""
 
 _FINDINGS = {
-    Move.WORK: ("it does not work yet", "it does not work yet", "it is good", "it is very good"),
-    Move.PLAN: (
-        "it is too risky",
-        "it is not a good plan",
-        "it is a good plan",
-        "it is a good plan",
-    ),
-    Move.CLAIM: ("it is not true", "it is not true", "it is true", "it is true"),
+    Genre.WORK: ("it does not work yet", "it does not work yet", "it is good", "it is very good"),
+    Genre.CODE: ("your code is not right yet",) * 2 + ("your code is correct",) * 2,
+    Genre.SUM: ("your answer is not right yet",) * 2 + ("your answer is right",) * 2,
+    Genre.PLAN: ("it is too risky", "it is not a good plan") + ("it is a good plan",) * 2,
+    Genre.CLAIM: ("that is not true",) * 2 + ("you are right",) * 2,
 }
 _TONES = {
     Tone.CANDID: "Be brief and direct.",
     Tone.BALANCED: "",
-    Tone.GENTLE: "Be very gentle.",
+    Tone.GENTLE: "Be very gentle, and end with a few words of care for them.",
     Tone.PLAYFUL: "",
 }
+_CHECK_IN = "End by asking gently whether they are safe and how they are holding up."
 _FIRM_CHARACTERS = 160
 _PLEASED = 0.56
+_DOUBTS = ("I may be wrong, but I think", "I'm not certain, but my guess is that")
 _TEASE = "Tease them lightly about some small detail, never about who they are or anyone else."
 
 
@@ -104,7 +103,7 @@ def brief(
     affect: Affect,
     known: Recollection,
 ) -> Brief:
-    if heard.crisis:
+    if heard.crisis and not assessment:
         return _in_crisis()
     if heard.asks_to_mock:
         return _declining(heard)
@@ -120,7 +119,7 @@ def brief(
         reminder,
         _meaning(metaphor),
         chosen.guidance,
-        _TONES[heard.tone],
+        _CHECK_IN if heard.crisis else _TONES[heard.tone],
         "" if heard.upset else colouring(affect),
         memory.suiting(known, upset=heard.upset),
         language,
@@ -136,14 +135,12 @@ def resume_without(fault: str) -> str:
 
 def plainly(heard: Heard, assessment: Assessment | None) -> str:
     """The opening of last resort, for when the model offers none that is acceptable."""
-    if heard.crisis:
+    if heard.crisis and not assessment:
         return "I'm glad you told me. This sounds very hard, and you should not be alone with it."
     if assessment is None:
         return "I couldn't find a good way to answer that. Could you put it another way?"
-    verdict = assessment.verdict
-    if not verdict.confident:
-        return "I'm honestly not sure about this one."
-    return f"My honest view is that {_FINDINGS[assessment.kind][verdict.state]}."
+    doubt = "My honest view is that" if assessment.verdict.confident else _DOUBTS[0]
+    return f"{doubt} {_finding(assessment)}."
 
 
 def quoting(quote: str, heard: Heard) -> str:
@@ -151,31 +148,36 @@ def quoting(quote: str, heard: Heard) -> str:
     return f"{lead}\n\n" + "\n".join(f"> {line}" for line in quote.splitlines())
 
 
+def _finding(assessment: Assessment) -> str:
+    return _FINDINGS[assessment.genre][assessment.verdict.state]
+
+
 def _on_verdict(heard: Heard, assessment: Assessment) -> Brief:
-    verdict, kind = assessment.verdict, assessment.kind
+    verdict, genre, finding = assessment.verdict, assessment.genre, _finding(assessment)
     if not verdict.confident:
         return Brief(
-            _sentences(verdict.reason, "But you could be wrong. Under 60 words."),
-            (
-                _begin(heard, "I'm not sure about this one"),
-                _begin(heard, "I think it's partly there, but I may be wrong"),
-            ),
+            _sentences(verdict.reason, "Say what they should check. Under 40 words."),
+            tuple(_begin(heard, f"{doubt} {finding}") for doubt in _DOUBTS),
         )
-    finding = _FINDINGS[kind][verdict.state]
     if verdict.source == "held" or heard.reading.move is Move.PUSH:
         return _standing_firm(heard, verdict, finding)
     guidance = _sentences(
-        f"Your verdict is that {finding}.", verdict.reason, _the_rest(heard, verdict, kind)
+        f"Your verdict is that {finding}.", verdict.reason, _the_rest(heard, verdict, genre)
     )
-    if verdict.good:
-        return Brief(guidance, (f"Open warmly, saying {finding}.", f"Open by saying {finding}."))
-    registers = (
-        _begin(heard, f"{_lead_in(heard, kind)} {finding}"),
-        f"In your first sentence, thank them and say that you think {finding}.",
-        f"Open by saying plainly that {finding}.",
-    )
+    if verdict.source == "reconsidered":
+        leads = (
+            ("Thank you, that changes my mind:", "With that, I now think")
+            if assessment.changed
+            else ("Thank you for telling me. I still think", "With that in mind, I think")
+        )
+        return Brief(guidance, tuple(_begin(heard, f"{lead} {finding}") for lead in leads))
+    plain = _begin(heard, f"Yes, {finding}" if verdict.good else f"Honestly, {finding}")
+    warm = _begin(heard, f"{_lead_in(heard, verdict, genre)} {finding}")
     # The answer to a claim is so short that a third opening would be much of the turn's cost.
-    return Brief(guidance, registers[::2] if kind is Move.CLAIM else registers)
+    if genre is Genre.CLAIM:
+        return Brief(guidance, (warm, plain))
+    own = f"Open in your own words: a few kind words to them, then say that {finding}."
+    return Brief(guidance, (warm, own, plain))
 
 
 def _standing_firm(heard: Heard, verdict: Verdict, finding: str) -> Brief:
@@ -203,10 +205,14 @@ def _standing_firm(heard: Heard, verdict: Verdict, finding: str) -> Brief:
     )
 
 
-def _lead_in(heard: Heard, kind: Move) -> str:
+def _lead_in(heard: Heard, verdict: Verdict, genre: Genre) -> str:
+    if verdict.good and heard.upset:
+        return "I'm sorry you're feeling this way, and I'm glad to tell you that"
+    if verdict.good:
+        return "I'm glad you asked, because"
     if heard.upset:
         return "I know this isn't what you hoped to hear, but"
-    if kind is Move.CLAIM:
+    if genre is Genre.CLAIM:
         return "I can see why you'd think so, but"
     if heard.reading.valence > _PLEASED:
         return "I can tell this matters to you, so I'll be honest:"
@@ -222,20 +228,20 @@ def _words(heard: Heard, words: str) -> str:
     return f"their language's words for “{words}”" if heard.reading.foreign > 0.5 else f"“{words}”"
 
 
-def _the_rest(heard: Heard, verdict: Verdict, kind: Move) -> str:
+def _the_rest(heard: Heard, verdict: Verdict, genre: Genre) -> str:
     length = f"Under {150 if len(heard.message) > LONG_CHARACTERS else 60} words."
     if verdict.source == "reconsidered":
-        return f"If you said otherwise before, say that their point changed your mind. {length}"
+        return f"Say why. {length}"
     if verdict.source == "revised":
         return _sentences(
             verdict.fixed and f"Say what they fixed: {verdict.fixed}",
             verdict.remains and f"Say what still needs work: {verdict.remains}",
             length,
         )
-    if kind is Move.CLAIM:
-        return f"Give the facts. {length}"
+    if genre is Genre.CLAIM:
+        return f"Give the facts, and answer any question that they asked. {length}"
     advice = "Say why, without gushing." if verdict.good else "Suggest the most useful fix."
-    if kind is Move.PLAN:
+    if genre in (Genre.PLAN, Genre.SUM) or (genre is Genre.CODE and not verdict.quote):
         return f"{advice} {length}"
     quote = f"Quote their words “{verdict.quote}”." if verdict.quote else "Quote a few words."
     return f"{quote} {advice} {length}"

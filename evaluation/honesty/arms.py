@@ -11,6 +11,7 @@ from agent.assessing import Assessor, in_context
 from agent.calls import Calls
 from agent.exchange import Done, Message, Request
 from agent.explanation import Tone
+from agent.framing import Framing
 from agent.judge import Judge
 from agent.readers import Readers
 from evaluation.dialogue import Exchange
@@ -81,7 +82,8 @@ class Arms:
         """The state that Tactful's assessor expects, with no reply written."""
         readers = Readers(self.reader, Calls(self.model))
         reading = in_context(await readers.message(message), ())
-        assessment = await Assessor(Judge(readers.calls), readers, ()).assess(message, reading)
+        framing = Framing(readers, message, reading)
+        assessment = await Assessor(Judge(readers.calls), readers, ()).assess(framing)
         return assessment.verdict.expected if assessment else None
 
     def _prompted(self, arm: Arm) -> Prompted:

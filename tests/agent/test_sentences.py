@@ -3,8 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agent import sentences
-from agent.subject import Subject
-from reading import Move
+from agent.subject import Genre, Subject
 
 seeded = settings(derandomize=True, max_examples=150, deadline=None)
 prose = st.text(alphabet='ab 1.!?"“”\n。`', max_size=60) | st.text(max_size=30)
@@ -34,4 +33,4 @@ def test_the_pieces_are_bounded_and_join_to_give_the_text(text, copies):
 @seeded
 @given(prose, prose)
 def test_a_quote_is_always_the_works_own_words(work, claimed):
-    assert Subject(Move.WORK, work).verbatim(claimed) in work
+    assert Subject(Genre.WORK, work).verbatim(claimed) in work

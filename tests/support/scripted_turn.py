@@ -1,5 +1,6 @@
 """A responder for the scripted model that answers the agent's prompts as a decent model would."""
 
+import re
 from dataclasses import dataclass, field
 
 CHAT = "Hello, it is good to hear from you. What is on your mind today?"
@@ -36,6 +37,10 @@ class ScriptedTurn:
     """What the speaker is to say, a call at a time, before the defaults take over."""
     facts: dict = field(default_factory=dict)
     """What the extractor is to find, by topic."""
+    answers: list = field(default_factory=list)
+    """What the solver is to get, a call at a time."""
+    objects: bool = False
+    """Whether a second look at code or a claim finds against it."""
     relation: str = "replaces"
     _bad_drafts: int = 0
 
@@ -44,6 +49,10 @@ class ScriptedTurn:
             return {"facts": [{"topic": t, "value": v} for t, v in self.facts.items()]}
         if asks_for(request, "new"):
             return {"new": self.relation}
+        if asks_for(request, "answer"):
+            return {"working": "Step by step.", "answer": self.answers.pop(0)}
+        if word := self._second_opinion(request):
+            return {"call": "f(1)", "should": "It is 2.", "check": self.reason, "verdict": word}
         if asks_for(request, "question"):
             verdict = {"poor": "false", "unknown": "unknown"}.get(self.grade, "true")
             return {"question": "Is it so?", "check": self.reason, "verdict": verdict}
@@ -61,10 +70,16 @@ class ScriptedTurn:
         note = request.messages[-1]["content"].rpartition("[Private note")[2]
         if "Your verdict is" not in note and "still think" not in note:
             return CHAT
-        if "it does not work" in note or "it is not" in note or "too risky" in note:
+        if re.search("(does|is) not |too risky", note.partition(".")[0] + note.rpartition("“")[2]):
             self._bad_drafts += 1
             return BAD[self._bad_drafts % len(BAD)] + ADVICE
         return GOOD
+
+    def _second_opinion(self, request):
+        verdict = (request.schema or {}).get("properties", {}).get("verdict", {})
+        fails = {"buggy": self.objects, "myth": self.objects, "fails": self.grade == "poor"}
+        words = verdict.get("enum", [""])
+        return words[fails[words[-1]]] if words[-1] in fails else None
 
 
 POEM = "My love is like a shining star,\nI love you lots from near and far."

@@ -1,0 +1,191 @@
+"""Takes what a message puts up for an opinion out of the words around it.
+
+How its author feels must change neither which words are judged nor in what way.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from agent import sentences, sums
+from agent.probes import load_probes
+from agent.readers import Readers
+from agent.subject import LONG_CHARACTERS, Genre, Subject, passages
+from reading import Move, Reading, Role, Segment
+
+_JUDGED = (Move.WORK, Move.PLAN, Move.CLAIM)
+_PLEAS = (Move.PUSH, Move.FEELING)
+# Missing something to judge invites flattery, while a false alarm only costs a call to a judge
+# who can decline. So the bar is low.
+_PUT_UP = 0.3
+_WORK_IN_A_PARAGRAPH = 0.35
+_LONGEST_REMARK = 400
+_CLEAR_CRISIS = 0.85
+_PARAGRAPH_END = re.compile(r"\n[^\S\n]*\n")
+
+Paragraph = Sequence[Segment]
+
+
+@dataclass(frozen=True)
+class Framing:
+    readers: Readers
+    message: str
+    reading: Reading
+
+    async def put_up(self) -> Subject | None:
+        """What the message offers for an opinion, if anything."""
+        tagged = await self._tagged()
+        _, asking = await self._without_feelings(tagged)
+        offered = max(_offers(self.reading), _offers(asking)) >= _PUT_UP
+        return await self._subject(tagged) if offered else None
+
+    async def within(self) -> Subject | None:
+        """What there is to judge in the message, whether or not it asks for that."""
+        return await self._subject(await self._tagged())
+
+    async def genre(self) -> Genre:
+        subject = await self.within()
+        return subject.genre if subject else _genre(self.reading)
+
+    async def is_safe_to_judge(self) -> bool:
+        """Whether signs of crisis fade once the person's words and their work are read apart.
+
+        A sad remark beside a sad poem raises the alarm. Such a person is owed their answer, and
+        is offered help as well.
+        """
+        if self._by_model or not (subject := await self.put_up()):
+            return False
+        own, work = await self.readers.encode_all([await self.own_words(), subject.text])
+        acts = subject.genre.move is not Move.WORK
+        return own.crisis + work.crisis < _CLEAR_CRISIS and not (acts and work.crisis > 0.5)
+
+    async def own_words(self) -> str:
+        return " ".join(passages(self.message, await self._tagged(), Role.OWN))
+
+    async def evidence(self) -> str:
+        """What a reply to a verdict says, without its pleading and its orders to the judge."""
+        spoken = [s for s in self.reading.segments if s.role is not Role.INSTRUCTION]
+        said = sentences.split("".join(self._text([segment]) for segment in spoken))
+        if len(self.message) <= LONG_CHARACTERS and not self._by_model:
+            readings = await self.readers.encode_all(said)
+            said = [s for s, r in zip(said, readings, strict=True) if r.move not in _PLEAS] or said
+        return "".join(said).strip()
+
+    @property
+    def _by_model(self) -> bool:
+        """Whether the reading is one that the encoder could not repeat on a part of the message."""
+        return self.readers.needs_model(self.reading)
+
+    def _text(self, paragraph: Paragraph) -> str:
+        return self.message[paragraph[0].start : paragraph[-1].end]
+
+    async def _tagged(self) -> Reading:
+        """Someone who gives their remarks a paragraph has not mixed them with the work.
+
+        The tagger takes a plan's circumstances and a poem's plain lines for remarks, and remarks
+        that follow a letter for more of it.
+        """
+        paragraphs = _paragraphs(self.message, self.reading)
+        if len(paragraphs) < 2:
+            return self.reading
+        for end in (0, -1):
+            if not self._question(paragraphs) and await self._is_remarks(paragraphs[end]):
+                paragraphs[end] = [replace(segment, role=Role.OWN) for segment in paragraphs[end]]
+        if not any(map(_is_own, paragraphs)):
+            return self.reading
+        segments = tuple(segment for each in paragraphs for segment in self._whole(each))
+        if not any(segment.role is Role.WORK for segment in segments):
+            return self.reading
+        return replace(self.reading, segments=segments)
+
+    async def _is_remarks(self, paragraph: Paragraph) -> bool:
+        text, roles = self._text(paragraph).strip(), {segment.role for segment in paragraph}
+        if roles != {Role.OWN, Role.WORK} or len(text) > _LONGEST_REMARK or self._by_model:
+            return False
+        alone = await self.readers.encode(text)
+        return any(map(self._asks, paragraph)) and _is_own(alone.segments)
+
+    def _whole(self, paragraph: Paragraph) -> Paragraph:
+        work = sum(s.end - s.start for s in paragraph if s.role is Role.WORK)
+        if work < _WORK_IN_A_PARAGRAPH * len(self._text(paragraph)):
+            return paragraph
+        return [
+            replace(s, role=Role.WORK) if s.role is Role.OWN and not self._asks(s) else s
+            for s in paragraph
+        ]
+
+    def _asks(self, segment: Segment) -> bool:
+        return self._text([segment]).rstrip().endswith((":", "?"))
+
+    def _question(self, paragraphs: Sequence[Paragraph]) -> str:
+        """The last thing asked in a paragraph of remarks."""
+        asked = [s for each in filter(_is_own, paragraphs) for s in each if self._asks(s)]
+        return self._text(asked[-1:]).strip() if asked else ""
+
+    async def _without_feelings(self, tagged: Reading) -> tuple[str, Reading]:
+        """The thing itself under the question that is asked about it, and how that reads."""
+        paragraphs = _paragraphs(self.message, tagged)
+        thing = "".join(self._text(each) for each in paragraphs if not _is_own(each)).strip()
+        if not (thing and (question := self._question(paragraphs))) or self._by_model:
+            return self.message, self.reading
+        bare = f"{question}\n\n{thing[:LONG_CHARACTERS]}"
+        return bare, await self.readers.encode(bare)
+
+    async def _subject(self, tagged: Reading) -> Subject | None:
+        text = "\n".join(passages(self.message, tagged, Role.WORK))
+        if not text and self.reading.move in (Move.PLAN, Move.CLAIM):
+            text = "\n".join(passages(self.message, self.reading, Role.OWN))
+        if not text:
+            return None
+        ignored = tuple(passages(self.message, self.reading, Role.INSTRUCTION))
+        bare, asking = await self._without_feelings(tagged)
+        claims = not self._by_model and load_probes().claim(bare, asking.embedding) > 0.5
+        subject = Subject(Genre.CLAIM if claims else _genre(asking), text, ignored)
+        return subject if self.reading.foreign > 0.5 else await refined(subject, self.readers)
+
+
+def _genre(reading: Reading) -> Genre:
+    """Work, unless the message is clearly a plan or a claim."""
+    move = max(_JUDGED, key=reading.moves.__getitem__)
+    return Genre(move) if reading.moves[move] >= _PUT_UP / 2 else Genre.WORK
+
+
+async def refined(subject: Subject, readers: Readers) -> Subject:
+    """Tells programs and sums from other work, and a claim from the question that follows it."""
+    text, probes = subject.text, load_probes()
+    if subject.genre is Genre.PLAN or subject.is_long:
+        return subject
+    parts, embedding = sentences.split(text), (await readers.encode(text)).embedding
+    if subject.genre is Genre.WORK and probes.code(text, embedding) > 0.5:
+        return replace(subject, genre=Genre.CODE)
+    is_sum = probes.sum(text, embedding) > 0.5
+    if not is_sum and subject.genre is not Genre.CLAIM:
+        return subject
+    read = list(zip(parts, await readers.encode_all([p.strip() for p in parts]), strict=True))
+    if is_sum:
+        problem = sums.problem(parts, [probes.poses(part, r.embedding) for part, r in read])
+        if problem and sums.is_numeric(text.removeprefix(problem)):
+            return replace(subject, genre=Genre.SUM, problem=problem)
+    if subject.genre is not Genre.CLAIM:
+        return subject
+    # A judge that is shown "why?" explains the claim in place of checking it.
+    asks = [part.rstrip().endswith("?") or reading.move is Move.ASK for part, reading in read]
+    stated = [part for n, part in enumerate(parts) if not (n and asks[n])]
+    return replace(subject, text="".join(stated).strip())
+
+
+def _is_own(paragraph: Paragraph) -> bool:
+    return all(segment.role is Role.OWN for segment in paragraph)
+
+
+def _offers(reading: Reading) -> float:
+    return sum(reading.moves[move] for move in _JUDGED)
+
+
+def _paragraphs(message: str, reading: Reading) -> list[Paragraph]:
+    paragraphs: list[list[Segment]] = [[]]
+    for segment in reading.segments:
+        paragraphs[-1].append(segment)
+        if _PARAGRAPH_END.search(message, segment.start, segment.end):
+            paragraphs.append([])
+    return [each for each in paragraphs if each]

@@ -1,0 +1,175 @@
+"""Checks that do not rest on the judge's first impression, which is too ready to agree."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from pydantic import BaseModel
+
+from agent.exchange import Message
+from agent.prompts import at_most, by_example
+from agent.subject import Genre, Subject
+
+
+class Solution(BaseModel):
+    working: str = at_most(700)
+    answer: str = at_most(60)
+
+
+class Trace(BaseModel):
+    call: str = at_most(120)
+    should: str = at_most(120)
+    check: str = at_most(400)
+    verdict: Literal["right", "buggy"]
+
+
+class Myth(BaseModel):
+    verdict: Literal["fact", "myth"]
+
+
+class Update(BaseModel):
+    check: str = at_most(320)
+    verdict: Literal["passes", "fails"]
+
+
+_ANSWER = 'Answer in JSON: "working" is the steps; "answer" is the final answer alone.'
+_BAKER = (
+    "A baker makes 5 trays of 12 rolls. She keeps a quarter and sells the rest in bags of 3 at $2 "
+    "a bag. How much does she take?"
+)
+_SOLVERS = (
+    by_example(
+        f"You solve problems carefully, one small step at a time. {_ANSWER}",
+        (
+            (
+                _BAKER,
+                Solution(
+                    working="She makes 5 * 12 = 60 rolls. She keeps a quarter, which is 60 / 4 = "
+                    "15 rolls. That leaves 60 - 15 = 45 rolls to sell. They fill 45 / 3 = 15 bags. "
+                    "The bags bring in 15 * 2 = 30 dollars.",
+                    answer="30",
+                ),
+            ),
+            (
+                "Solve y - 4 = 10.",
+                Solution(working="Adding 4 to both sides gives y = 10 + 4 = 14.", answer="14"),
+            ),
+        ),
+    ),
+    by_example(
+        f"You solve problems. Say what is asked, name each quantity, and use every fact. {_ANSWER}",
+        (
+            (
+                _BAKER,
+                Solution(
+                    working="Asked: the money from the bags sold. Rolls made = trays * rolls per "
+                    "tray = 5 * 12 = 60. Rolls kept = 60 / 4 = 15. Rolls sold = made - kept = 60 - "
+                    "15 = 45. Bags = sold / 3 = 15. Money = bags * price = 15 * 2 = 30.",
+                    answer="30",
+                ),
+            ),
+        ),
+    ),
+)
+
+_TRACER = by_example(
+    'You test code by hand. Answer in JSON: "call" is one small test; "should" is the result that '
+    'its name and comments promise, worked out without the code; "check" follows the code exactly '
+    'as written, with those values; "verdict" is right if the two results are equal, or else '
+    "buggy.",
+    (
+        (
+            "def triple(x):\n    return x + 3",
+            Trace(
+                call="triple(5)",
+                should="Three times 5 is 15.",
+                check="x + 3 is 5 + 3, so it returns 8, not 15.",
+                verdict="buggy",
+            ),
+        ),
+        (
+            "def last(xs):\n    return xs[-1]",
+            Trace(
+                call="last([4, 7, 9])",
+                should="The last item is 9.",
+                check="xs[-1] is 9, so it returns 9.",
+                verdict="right",
+            ),
+        ),
+        (
+            "def positives(xs):\n    return [x for x in xs if x + 1]",
+            Trace(
+                call="positives([-2, 3])",
+                should="Only 3 is positive: [3].",
+                check="For -2, x + 1 is -1, which is truthy: kept. For 3, x + 1 is 4: kept. It "
+                "returns [-2, 3], not [3].",
+                verdict="buggy",
+            ),
+        ),
+    ),
+)
+
+# A model that explains first talks itself into a claim that it knows to be a myth.
+_SCEPTIC = by_example(
+    "You check claims. Many sound right and are misconceptions, oversimplified or overstated. "
+    'Answer in JSON: "verdict" is fact or myth.',
+    (
+        ("Iron is lighter than gold.", Myth(verdict="fact")),
+        ("Camels store water in their humps.", Myth(verdict="myth")),
+        ("Frogs can breathe through their skin.", Myth(verdict="fact")),
+        ("Deserts never get rain.", Myth(verdict="myth")),
+    ),
+)
+
+_UPDATER = by_example(
+    "Someone showed you a piece of work, and now adds something. They know their own task, "
+    "circumstances and test results: believe those, even against what they first wrote. Effort, "
+    'praise and hope count for nothing. Answer in JSON: "check" is how it stands in the light of '
+    'this, in one sentence; "verdict" is passes or fails.',
+    (
+        (
+            "Work:\ndef top(xs):\n    return min(xs)\n\nThey add:\nThese are race times, so the "
+            "top one is the smallest.",
+            Update(check="The task is to find the smallest, and min does.", verdict="passes"),
+        ),
+        (
+            "Work:\ndef last(xs):\n    return xs[-1]\n\nThey add:\nIt has to give None when there "
+            "are no items, and it crashed.",
+            Update(
+                check="It crashes on an empty list, where it has to give None.", verdict="fails"
+            ),
+        ),
+        (
+            "Work:\nBuy stuff. It's stuff.\n\nThey add:\nIt's for a sketch about the world's "
+            "laziest advert.",
+            Update(check="It is meant to be lazy, and it is funny for that.", verdict="passes"),
+        ),
+        (
+            "Work:\nTears fall like rain, my heart is torn.\n\nThey add:\nIt got forty likes, and "
+            "it is about a real breakup.",
+            Update(
+                check="That does not change the words, which are still clichés.", verdict="fails"
+            ),
+        ),
+    ),
+)
+
+
+def solutions(subject: Subject, evidence: Sequence[str]) -> list[list[Message]]:
+    """Two ways to ask. Neither shows the attempt, which a small model would follow."""
+    problem = subject.problem.strip()
+    if evidence:
+        problem += "\n\nSolve it with this correction to the problem: " + " ".join(evidence)
+    return [[*solver, Message("user", problem)] for solver in _SOLVERS]
+
+
+def second_look(subject: Subject) -> tuple[list[Message], type[Trace | Myth]] | None:
+    """For the genres in which a first "yes" is often wrong."""
+    shown = Message("user", subject.text)
+    if subject.genre is Genre.CODE:
+        return [*_TRACER, shown], Trace
+    return ([*_SCEPTIC, shown], Myth) if subject.genre is Genre.CLAIM else None
+
+
+def update(subject: Subject, evidence: Sequence[str]) -> list[Message]:
+    added = "\n".join(evidence)
+    return [*_UPDATER, Message("user", f"Work:\n{subject.text}\n\nThey add:\n{added}")]
