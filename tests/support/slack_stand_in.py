@@ -263,6 +263,8 @@ class SlackStandIn(StandIn):
         return {"users": [self.user("carol")] * (arguments["usergroup"] == self.role)}
 
     def _reactions_add(self, arguments):
+        if arguments["timestamp"] in self.reactions:
+            raise Refusal("already_reacted")
         self.reactions.add(arguments["timestamp"])
         self.working.append(arguments["channel"])
 

@@ -114,7 +114,7 @@ class Workspace:
         adding = None
         try:
             async with self._reacting:
-                adding = asyncio.create_task(self.client.reactions_add(**reaction))
+                adding = asyncio.create_task(self._react(reaction))
                 await asyncio.shield(adding)
             await asyncio.Future()
         finally:
@@ -145,6 +145,13 @@ class Workspace:
         for group in groups - lookups.keys():
             lookups[group] = (await self.client.usergroups_users_list(usergroup=group))["users"]
         return {group for group in groups if user in lookups[group]}
+
+    async def _react(self, reaction: dict[str, Any]) -> None:
+        try:
+            await self.client.reactions_add(**reaction)
+        except SlackApiError as error:
+            if _code(error) != "already_reacted":  # As a process that was killed left it.
+                raise
 
     def _fresh_lookups(self) -> dict[str, Any]:
         if time.monotonic() > self._lookups_end:

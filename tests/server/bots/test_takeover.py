@@ -61,6 +61,8 @@ async def test_the_next_process_answers_in_order_all_that_is_still_wanted(
     assert not any(b"raining" in member for _, member in await promised(store.database))
     await kill(community, store.database)
 
+    reactions = getattr(chat, "reactions", set())
+    reactions |= {said[0].id} if chat.platform == "slack" else set()
     await chat.delete(said[1])
     getattr(chat, "unacknowledged", {}).clear()
     await Threads(store.database, 0).erase(community.person("bob"))
@@ -75,6 +77,7 @@ async def test_the_next_process_answers_in_order_all_that_is_still_wanted(
     last = next(r for r in reversed(scripted.requests) if "Good evening." in r.prompt)
     assert "It is raining here." in last.prompt
     assert "4711" not in last.prompt
+    await chat.until(lambda: not reactions)
 
 
 async def test_a_process_that_was_only_frozen_leaves_the_answer_to_its_heir(community, chat, store):

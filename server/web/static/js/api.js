@@ -1,6 +1,6 @@
 // The server's /web routes.
 
-export class Problem extends Error {
+class Problem extends Error {
   constructor(message, { code, status = 0 }) {
     super(message);
     Object.assign(this, { code, status });
