@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 
 from agent import sentences
@@ -13,8 +14,10 @@ from agent.translating import in_english, read_translated
 from reading import Move, Reader, Reading, Role
 
 _MAX_TOKENS = 80
-# A longer message may yet be refused for its length.
-_LONGEST_READ_AHEAD = 2000
+_SHORT_CHARACTERS = 1000
+# Most of a turn's work is reading sentences. Here they wait behind no long text, and more threads
+# would only starve the event loop of a busy worker.
+_SHORT_READS = ThreadPoolExecutor(2, "short-reads")
 _YES, _NO = 0.95, 0.03
 _TRUE_OF = {
     "bad": (_YES, _YES, _NO, _NO),
@@ -35,9 +38,8 @@ class Readers:
 
     def read_ahead(self, text: str) -> None:
         """Begin on a text that `encode` will be asked for, while the turn waits for the store."""
-        if len(text) <= _LONGEST_READ_AHEAD:
-            loop = asyncio.get_running_loop()
-            self._begun[text] = loop.run_in_executor(None, self.encoder.read, [text])
+        if len(text) <= _SHORT_CHARACTERS:  # A long one may yet be refused.
+            self._begun[text] = self.encode_all([text])
 
     async def encode(self, text: str) -> Reading:
         """The encoder alone. It knows English, and knows when it is shown something else."""
@@ -45,8 +47,9 @@ class Readers:
             return known
         return (await (self._begun.pop(text, None) or self.encode_all([text])))[0]
 
-    async def encode_all(self, texts: Sequence[str]) -> list[Reading]:
-        return await asyncio.to_thread(self.encoder.read, texts)
+    def encode_all(self, texts: Sequence[str]) -> asyncio.Future[list[Reading]]:
+        threads = _SHORT_READS if sum(map(len, texts)) <= _SHORT_CHARACTERS else None
+        return asyncio.get_running_loop().run_in_executor(threads, self.encoder.read, texts)
 
     def needs_model(self, reading: Reading) -> bool:
         return self.model_labels or reading.foreign > 0.5

@@ -5,19 +5,19 @@ import logging
 from collections.abc import Collection, Sequence
 
 from persona.audience import may_repeat
-from persona.database import Command, Database, parse
+from persona.database import Command, Database, pages, parse
 from persona.errors import StoreError
 from persona.person import Person
 from persona.recall.cache import IndexCache
 from persona.recall.entry import Entry, Found
 from persona.recall.index import Index, quantised
 from persona.recall.ranking import Ranker, Ranking
-from persona.recall.shelf import Shelf, pages
+from persona.recall.shelf import Shelf
 from reading.embedder import Embedder
 
 __all__ = ["Archive", "Entry", "Found", "Ranking"]
 
-CACHE_BYTES = 256 * 2**20
+CACHE_BYTES = 96 * 2**20
 _REBUILD_BATCH = 32
 # A short history is rebuilt within the search that finds it stale. A long one is searched by
 # keyword until its vectors arrive.

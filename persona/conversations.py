@@ -19,10 +19,9 @@ from pydantic import BaseModel, Field, JsonValue
 
 from persona.archive import Archive, Entry
 from persona.audience import PRIVATE
-from persona.database import Command, Database, Record, parse
+from persona.database import Command, Database, Record, pages, parse
 from persona.person import Person, digest
 from persona.rapport import Rapport
-from persona.recall.shelf import pages
 
 EXPLANATIONS_LAST = timedelta(days=30)
 ANONYMOUS_MARKS_LAST = timedelta(days=1)
@@ -120,6 +119,9 @@ class Conversations:
     async def turns(self, person: Person, conversation: str, *, last: int = 0) -> list[Turn]:
         """The `last` turns of a conversation, or all of them, oldest first."""
         stored = await self.database.run("LRANGE", _turns(person, conversation), -last, -1)
+        return [turn for page in pages(stored) for turn in await self._linked(person, page)]
+
+    async def _linked(self, person: Person, stored: Sequence[bytes]) -> list[Turn]:
         links = [parse(_Link, link) for link in stored]
         said = await self.archive.get(person, [i for link in links for i in entry_ids(link.id)])
         return [
@@ -137,8 +139,7 @@ class Conversations:
 
     async def whys(self, person: Person, turns: Sequence[Turn]) -> list[Why | None]:
         """None where the explanation has expired."""
-        keys = pages([_why(person, turn) for turn in turns])
-        return [why for page in keys for why in await self.database.records(Why, page)]
+        return await self.database.records(Why, [_why(person, turn) for turn in turns])
 
     async def marks(
         self, person: Person | None, exchanges: Sequence[tuple[str, str]]

@@ -21,6 +21,8 @@ Command = tuple[Argument, ...]
 
 OUTAGE_SECONDS = 5
 """Commands wait this long for a Redis that has gone away. After that they fail at once."""
+PAGE = 128
+"""Reading so many records holds the event loop for a millisecond or two."""
 
 _CONNECTIONS = 50
 _RETRY_SECONDS = 0.1
@@ -53,6 +55,7 @@ class Record(BaseModel, frozen=True):
 
 
 R = TypeVar("R", bound=BaseModel)
+T = TypeVar("T")
 
 
 class Database:
@@ -115,8 +118,11 @@ class Database:
         return bool(await self.script(_WRITE, keys, len(only_if), *arguments))
 
     async def records(self, kind: type[R], keys: Sequence[str]) -> list[R | None]:
-        stored = await self.run("MGET", *keys) if keys else []
-        return [parse(kind, record) if record else None for record in stored]
+        return [
+            parse(kind, record) if record else None
+            for page in pages(keys)
+            for record in await self.run("MGET", *page)
+        ]
 
     async def ping(self) -> None:
         """Fails unless every node answers right now."""
@@ -174,6 +180,10 @@ class Database:
 
     def _cluster(self) -> RedisCluster:
         return RedisCluster.from_url(self._url, protocol=2, retry=Retry(NoBackoff(), 0))
+
+
+def pages(items: Sequence[T], size: int = PAGE) -> Iterator[Sequence[T]]:
+    return (items[at : at + size] for at in range(0, len(items), size))
 
 
 def parse(kind: type[R], stored: str | bytes) -> R:

@@ -12,6 +12,7 @@ from pydantic_core import to_jsonable_python
 from persona.affect import Affect
 from persona.archive import Entry
 from persona.conversations import Conversation, Turn
+from persona.database import pages
 from persona.facts import Fact
 from persona.moods import Moment
 from persona.person import Person
@@ -97,11 +98,10 @@ async def about(store: Store, person: Person) -> About:
 
 
 async def explained_turns(store: Store, person: Person, conversation: str) -> list[ExplainedTurn]:
-    turns = await store.conversations.turns(person, conversation)
-    whys = await store.conversations.whys(person, turns)
     return [
         ExplainedTurn(**dict(turn), explanation=why.explanation if why else None)
-        for turn, why in zip(turns, whys, strict=True)
+        for turns in pages(await store.conversations.turns(person, conversation))
+        for turn, why in zip(turns, await store.conversations.whys(person, turns), strict=True)
     ]
 
 

@@ -14,6 +14,8 @@ LEASE_SECONDS = 10
 """A place whose process has died is given up after this long."""
 LONGEST = 64
 
+# A holder whose process is too busy to renew keeps its place, unless someone else wants it.
+_UNWANTED_SECONDS = 3600
 _POLL_SECONDS = 0.015
 _SLOWEST_POLL_SECONDS = 0.25
 _GONE, _FULL = -1, -2
@@ -44,7 +46,7 @@ if not mine then
 end
 if due < now + lease - 1 then
   redis.call('HSET', key, token, mine .. ' ' .. (now + lease))
-  redis.call('EXPIRE', key, 6 * lease)
+  redis.call('EXPIRE', key, ARGV[5])
 end
 local ahead = 0
 for _, place in ipairs(others) do if place < mine then ahead = ahead + 1 end end
@@ -102,7 +104,8 @@ async def in_line(
     token, keys = uuid.uuid4().hex, [key, _written(key)]
 
     async def stand(how: str) -> int:
-        ahead: int = await database.script(_STAND, keys, token, how, LEASE_SECONDS, longest)
+        limits = (LEASE_SECONDS, longest, _UNWANTED_SECONDS)
+        ahead: int = await database.script(_STAND, keys, token, how, *limits)
         if ahead == _FULL:
             raise Busy(f"{longest} messages are already waiting here. Let them finish first.")
         if ahead == _GONE:

@@ -1,10 +1,11 @@
 """Everything that is kept about people, and the changes that span several kinds of it."""
 
+import asyncio
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import AbstractAsyncContextManager
 from datetime import UTC, datetime, timedelta
-from typing import Literal, TypeVar
+from typing import Literal
 
 from pydantic import BaseModel, Field, JsonValue, field_validator
 
@@ -12,7 +13,7 @@ from persona import profile, rate
 from persona.archive import Archive, Entry
 from persona.backlog import Backlog
 from persona.conversations import Conversations
-from persona.database import Database, Record
+from persona.database import Database, Record, pages
 from persona.errors import Refused
 from persona.facts import Facts
 from persona.line import Place, in_line
@@ -24,9 +25,6 @@ from reading.embedder import Embedder
 
 CACHE_LASTS = timedelta(days=30)
 STATES_LAST = timedelta(days=365)
-_BATCH = 200
-
-T = TypeVar("T")
 
 
 class Cached(Record, frozen=True):
@@ -96,18 +94,7 @@ class Store:
 
     async def import_messages(self, person: Person, messages: Sequence[Imported]) -> list[str]:
         """Their ids. Importing the same messages again changes nothing."""
-        now = time.time()
-        entries = [
-            Entry(
-                id=message.id or _id_for(message, place),
-                role=message.role,
-                content=message.content,
-                time=message.time.timestamp() if message.time else now,
-                conversation=None,
-                name=message.name,
-            )
-            for place, message in enumerate(messages)
-        ]
+        entries = await asyncio.to_thread(_entries, messages)
         ids = [entry.id for entry in entries]
         if len(set(ids)) < len(ids):
             raise Refused("Two of the messages have the same id, so one would replace the other.")
@@ -119,7 +106,7 @@ class Store:
             new = [
                 e for e, old in zip(entries, held, strict=True) if not (old and old.conversation)
             ]
-            for batch in _batches(new):
+            for batch in pages(new):
                 await place.write(await self.archive.additions(person, batch))
         return ids
 
@@ -137,7 +124,7 @@ class Store:
                 [
                     *self.facts.removals(person, facts),
                     *self.conversations.turn_removals(person, turns),
-                    *(c for batch in _batches(said) for c in self.archive.removals(person, batch)),
+                    *(c for batch in pages(said) for c in self.archive.removals(person, batch)),
                     *self.conversations.removals(person, conversation),
                 ]
             )
@@ -150,7 +137,7 @@ class Store:
             await place.write([("DEL", self.backlog.key(person))])
             for conversation in await self.conversations.ids(person):
                 turns = await self.conversations.turns(person, conversation)
-                for batch in _batches(turns):
+                for batch in pages(turns):
                     await place.write(self.conversations.turn_removals(person, batch))
                 await place.write(self.conversations.removals(person, conversation))
             keys = [
@@ -185,12 +172,19 @@ class Store:
             await self.database.rewrite_log()
 
 
-def _id_for(message: Imported, place: int) -> str:
-    return digest(message.role, message.content, str(message.time), str(place))
-
-
-def _batches(items: Sequence[T]) -> Iterator[Sequence[T]]:
-    return (items[start : start + _BATCH] for start in range(0, len(items), _BATCH))
+def _entries(messages: Sequence[Imported]) -> list[Entry]:
+    now = time.time()
+    return [
+        Entry(
+            id=message.id or digest(message.role, message.content, str(message.time), str(place)),
+            role=message.role,
+            content=message.content,
+            time=message.time.timestamp() if message.time else now,
+            conversation=None,
+            name=message.name,
+        )
+        for place, message in enumerate(messages)
+    ]
 
 
 def _cache_key(parts: Sequence[str]) -> str:

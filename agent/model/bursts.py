@@ -5,18 +5,17 @@ only a fast model or a busy server has bursts.
 """
 
 import asyncio
-from collections.abc import AsyncGenerator, AsyncIterator, Iterator, Sequence
+from collections.abc import AsyncGenerator, AsyncIterator, Iterable, Iterator
 from contextlib import AbstractAsyncContextManager, aclosing, asynccontextmanager
-from itertools import groupby
 from typing import Any
 
 from openai import AsyncOpenAI, AsyncStream
 from openai.types.chat import ChatCompletionChunk
 
+Part = str | ChatCompletionChunk
 Chunk = dict[str, Any] | ChatCompletionChunk
 
 _READ_AHEAD = 256
-_END = object()
 
 
 class Completions:
@@ -41,54 +40,58 @@ class Completions:
         return _in_bursts(events)
 
 
-def joined(events: Sequence[Any]) -> Iterator[Chunk]:
-    for only_text, run in groupby(events, _is_only_text):
-        if only_text:
-            text = "".join(event["choices"][0]["delta"]["content"] for event in run)
-            yield {"choices": [{"delta": {"content": text}}]}
-        else:
-            # This fills in the fields that some servers leave out, and LangChain relies on.
-            yield from (ChatCompletionChunk.model_construct(**event) for event in run)
-
-
-def _is_only_text(event: Any) -> bool:
+def parsed(event: Any) -> Part:
+    """Its text, if that is all there is to it."""
     match event:
-        case {"choices": [{"delta": {"content": str(), **delta}, **choice}]}:
+        case {"choices": [{"delta": {"content": str(text), **delta}, **choice}]}:
             ends_or_scores = choice.get("finish_reason") or choice.get("logprobs")
-            return not (ends_or_scores or delta.get("tool_calls") or event.get("usage"))
-    return False
+            if not (ends_or_scores or delta.get("tool_calls") or event.get("usage")):
+                return text
+    # This fills in the fields that some servers leave out, and LangChain relies on.
+    return ChatCompletionChunk.model_construct(**event)
+
+
+def joined(parts: Iterable[Part]) -> Iterator[Chunk]:
+    texts: list[str] = []
+    for part in (*parts, None):
+        if isinstance(part, str):
+            texts.append(part)
+            continue
+        if texts:
+            yield {"choices": [{"delta": {"content": "".join(texts)}}]}
+            texts.clear()
+        if part:
+            yield part
 
 
 @asynccontextmanager
 async def _in_bursts(events: AsyncStream[object]) -> AsyncIterator[AsyncIterator[Chunk]]:
-    arrived: asyncio.Queue[object] = asyncio.Queue(_READ_AHEAD)
+    # None marks the end.
+    arrived: asyncio.Queue[Part | Exception | None] = asyncio.Queue(_READ_AHEAD)
 
     async def receive() -> None:
         try:
             async for event in events:
-                await arrived.put(event)
+                await arrived.put(parsed(event))
         except Exception as error:  # It is raised after the words that came before it.
             await arrived.put(error)
         else:
-            await arrived.put(_END)
+            await arrived.put(None)
 
-    async with events, aclosing(_taken(arrived)) as chunks:
+    async def taken() -> AsyncGenerator[Chunk]:
+        while True:
+            burst = [await arrived.get(), *(arrived.get_nowait() for _ in range(arrived.qsize()))]
+            for chunk in joined(each for each in burst if isinstance(each, Part)):
+                yield chunk
+            if isinstance(last := burst[-1], Exception):
+                raise last
+            if last is None:
+                return
+
+    async with events, aclosing(taken()) as chunks:
         receiving = asyncio.create_task(receive())
         try:
             yield chunks
         finally:
             if receiving.cancel():
                 await asyncio.wait([receiving])
-
-
-async def _taken(arrived: asyncio.Queue[object]) -> AsyncGenerator[Chunk]:
-    while True:
-        burst = [await arrived.get(), *(arrived.get_nowait() for _ in range(arrived.qsize()))]
-        last = burst[-1]
-        ended = last is _END or isinstance(last, Exception)
-        for chunk in joined(burst[:-1] if ended else burst):
-            yield chunk
-        if isinstance(last, Exception):
-            raise last
-        if ended:
-            return

@@ -5,9 +5,10 @@ from collections import OrderedDict
 from collections.abc import Sequence
 from weakref import WeakValueDictionary
 
+from persona.database import pages
 from persona.person import Person
 from persona.recall.index import Index
-from persona.recall.shelf import Shelf, Version, pages
+from persona.recall.shelf import Shelf, Version
 
 # What Python spends on an index however small it is.
 _OVERHEAD = 4096

@@ -3,17 +3,15 @@
 import json
 import secrets
 import time
-from collections.abc import AsyncIterator, Collection, Iterator, Sequence
+from collections.abc import AsyncIterator, Collection, Sequence
 from dataclasses import dataclass
 
-from persona.database import Command, Database, parse
+from persona.database import PAGE, Command, Database, pages, parse
 from persona.errors import Refused
 from persona.person import Person
 from persona.recall.entry import Entry
 from persona.recall.index import Stored
 
-# Reading so many messages from Redis holds the event loop for a millisecond or two.
-PAGE = 128
 # A worker that is further behind than this loads everything again.
 _CHANGES_KEPT = 256
 
@@ -143,10 +141,6 @@ class Shelf:
 
     def _own(self, vector: bytes | None) -> bytes | None:
         return vector[len(self._label) :] if vector and vector.startswith(self._label) else None
-
-
-def pages(ids: Sequence[str], size: int = PAGE) -> Iterator[Sequence[str]]:
-    return (ids[at : at + size] for at in range(0, len(ids), size))
 
 
 def _record(entry: Entry) -> str:

@@ -135,3 +135,11 @@ async def test_a_last_write_happens_once_and_lets_the_next_in(redis_url, databas
         async with asyncio.timeout(60):
             await append(database, line, "two")
     assert await database.run("LRANGE", kept(line), 0, -1) == [b"one", b"two"]
+
+
+async def test_whoever_stalled_keeps_a_place_that_nobody_wanted(database, line):
+    async with in_line(database, line) as stalled:
+        await database.run("HSET", line, stalled.token, "1 0")
+        assert await database.run("TTL", line) > 1800
+        await stalled.write([("RPUSH", kept(line), "late")])
+    assert await database.run("LRANGE", kept(line), 0, -1) == [b"late"]

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from agent.errors import ModelError
 from agent.exchange import Message, Usage
-from agent.model.bursts import joined
+from agent.model.bursts import joined, parsed
 from tests.support.scripted_model import Reply
 
 OTHERS = [
@@ -32,7 +32,7 @@ def test_only_neighbouring_texts_are_joined_and_nothing_is_lost(parts):
         chunk["choices"][0]["delta"]["content"]
         if isinstance(chunk, dict)
         else chunk.model_dump(exclude_unset=True)
-        for chunk in joined(events)
+        for chunk in joined(map(parsed, events))
     ]
 
 

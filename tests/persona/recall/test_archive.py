@@ -9,6 +9,7 @@ from pydantic import ValidationError
 from redis.crc import key_slot
 
 from persona.archive import Entry
+from persona.database import PAGE
 from persona.errors import Refused
 from persona.recall import shelf
 
@@ -46,7 +47,7 @@ def another_model(embedder, gate=None):
 
 async def test_entries_keep_their_order_and_a_replacement_its_place(history):
     archive, person = history.archive, history.person
-    entries = numbered(shelf.PAGE + 20)
+    entries = numbered(PAGE + 20)
     # Both batches are prepared before either is written.
     batches = [await archive.additions(person, part) for part in (entries[:100], entries[100:])]
     for batch in batches:
