@@ -1,17 +1,16 @@
 """A frozen sentence embedder. It is kept apart from the reader, which training would move."""
 
-import re
 import zlib
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 from tokenizers import Tokenizer
 
 from reading.labels import Floats
-from reading.reader import ReadingError
+from reading.reader import ReadingError, session
 from reading.recent import Recent
+from reading.tokens import encodable
 
 MODEL_FILE = "model.onnx"
 TOKENIZER_FILE = "tokenizer.json"
@@ -20,7 +19,6 @@ TOKENIZER_FILE = "tokenizer.json"
 _OPENING, _CLOSE = 128, 64
 _CHARACTERS_A_TOKEN = 12
 _RECENT_VECTORS = 8192
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Embedder:
@@ -34,12 +32,7 @@ class Embedder:
             checksum = zlib.crc32((folder / name).read_bytes(), checksum)
         self.name = f"{checksum:08x}"
         """Changes with the files."""
-        options = onnxruntime.SessionOptions()
-        # The texts are short, and the other cores have a language model to run.
-        options.intra_op_num_threads = 1
-        self._session = onnxruntime.InferenceSession(
-            folder / MODEL_FILE, options, providers=["CPUExecutionProvider"]
-        )
+        self._session = session(folder / MODEL_FILE)
         self._tokenizer = Tokenizer.from_file(folder / TOKENIZER_FILE).compile()
         self.dimensions: int = self._session.get_outputs()[0].shape[-1]
         # A person's facts are compared with each of their messages.
@@ -66,6 +59,6 @@ class Embedder:
         opening, close = _OPENING * _CHARACTERS_A_TOKEN, _CLOSE * _CHARACTERS_A_TOKEN
         if len(text) > opening + close:
             text = f"{text[:opening]} {text[-close:]}"
-        text = _SURROGATE.sub("\ufffd", text)
+        text = encodable(text)
         ids: list[int] = self._tokenizer.encode(text, padding=None, truncation=None).ids
         return ids[:_OPENING] + ids[_OPENING:][-_CLOSE:]

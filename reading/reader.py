@@ -49,12 +49,7 @@ class Reader:
                 raise ReadingError(f"The reader's file {weights / name} is missing.")
         self.version = f"{zlib.crc32((weights / ENCODER_FILE).read_bytes()):08x}"
         """Changes with the weights."""
-        options = onnxruntime.SessionOptions()
-        # A window's operations are too small to share out, so whole texts and windows are.
-        options.intra_op_num_threads = 1
-        self._session = onnxruntime.InferenceSession(
-            weights / ENCODER_FILE, options, providers=["CPUExecutionProvider"]
-        )
+        self._session = session(weights / ENCODER_FILE)
         self._tokenizer = Tokenizer.from_file(weights / TOKENIZER_FILE).compile()
 
     def read(self, texts: Sequence[str]) -> list[Reading]:
@@ -101,6 +96,13 @@ class Reader:
         sampled = (segments[len(segments) * sixth // 6] for sixth in (1, 3, 5))
         sentences = (text[each.start : each.end].strip()[:_LANGUAGE_SAMPLE] for each in sampled)
         return float(np.median([self._read(sentence).foreign for sentence in sentences]))
+
+
+def session(model: Path) -> onnxruntime.InferenceSession:
+    """A short text's operations are too small to share out, so each run has one thread."""
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
 
 
 def _side_by_side(work: Callable[[T], U], items: Sequence[T]) -> list[U]:

@@ -77,7 +77,7 @@ class Window:
 
 def tokenize(tokenizer: CompiledTokenizer, text: str) -> Tokens:
     """Word by word, since the tokenizer does not say where in a text its pieces came from."""
-    text = _SURROGATE.sub("\ufffd", text)
+    text = encodable(text)
     rows = []
     previous_end = 0
     for match in _WORD.finditer(text):
@@ -91,6 +91,11 @@ def tokenize(tokenizer: CompiledTokenizer, text: str) -> Tokens:
             previous_end = end
     table = np.array(rows, dtype=np.int64).reshape(-1, 5)
     return Tokens(features=table[:, :3], spans=table[:, 3:])
+
+
+def encodable(text: str) -> str:
+    """A tokenizer refuses half a surrogate pair. Every other character keeps its place."""
+    return _SURROGATE.sub("\ufffd", text)
 
 
 def window_around(core: range, length: int) -> Window:

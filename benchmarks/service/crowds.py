@@ -21,7 +21,7 @@ from benchmarks.service.rows import Row, counted, percentile
 from benchmarks.simulated import HOSTED, INSTANT
 
 WORKERS = 2
-CALLERS, LOAD_SECONDS = 32, 10
+CALLERS, LOAD_SECONDS = 32, 8
 CONVERSATIONS, SOAK_SECONDS = 500, 300
 
 

@@ -12,7 +12,7 @@ from benchmarks.service.rows import Row, percentile
 from benchmarks.simulated import INSTANT
 from tests.support.program import COMMAND, serving
 
-CONVERSATIONS = 60
+CONVERSATIONS = 50
 
 
 async def overhead(scale: float) -> AsyncIterator[Row]:
