@@ -89,9 +89,9 @@ class Visit:
         if not (self.place and request.person):
             return
         if self.person and self.past.conversation:
-            await self.place.write_last(await self._changes(self.person, done, lesson))
+            await self.place.write(await self._changes(self.person, done, lesson))
         elif choices := profile.changes(request.person, lesson.choices):
-            await self.place.write_last(choices)
+            await self.place.write(choices)
 
     async def _changes(self, person: Person, done: Done, lesson: Lesson) -> list[Command]:
         store, request, past = self.store, self.request, self.past

@@ -53,13 +53,6 @@ for _, place in ipairs(others) do if place < mine then ahead = ahead + 1 end end
 return ahead
 """
 
-# After a last write nothing here need reach the disk, as the record of writes expires by itself.
-_LEAVE = """
-redis.call('HDEL', KEYS[1], ARGV[1])
-redis.set_repl(redis.REPL_REPLICA)
-redis.call('ZREM', KEYS[2], ARGV[1])
-"""
-
 
 @dataclass(frozen=True)
 class Place:
@@ -82,10 +75,6 @@ class Place:
             return
         if (await self.database.run("ZSCORE", written, self.token) or 0) < number:
             raise Withdrawn(_WITHDRAWN)
-
-    async def write_last(self, commands: Sequence[Command]) -> None:
-        """The place is given up in the same write."""
-        await self.write([*commands, ("HDEL", self.key, self.token)])
 
     async def confirm(self) -> None:
         """For before a write that cannot go through `write`, as its key is not the person's."""
@@ -120,7 +109,7 @@ async def in_line(
 
     async def leave() -> None:
         with suppress(StoreError):  # The lease runs out by itself.
-            await database.script(_LEAVE, keys, token)
+            await database.run_all([("HDEL", key, token), ("ZREM", _written(key), token)])
 
     renewing = asyncio.create_task(renew())
     try:

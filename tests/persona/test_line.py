@@ -125,18 +125,6 @@ async def test_a_write_whose_answer_is_lost_happens_once(redis_url, database, li
     assert await database.run("LRANGE", kept(line), 0, -1) == [b"one", b"two", b"two"]
 
 
-async def test_a_last_write_happens_once_and_lets_the_next_in(redis_url, database, line):
-    async with (
-        losing_answers(redis_url, to=b"RPUSH") as (lossy, lost),
-        in_line(lossy, line) as place,
-    ):
-        await place.write_last([("RPUSH", kept(line), "one")])
-        assert len(lost) == 1
-        async with asyncio.timeout(60):
-            await append(database, line, "two")
-    assert await database.run("LRANGE", kept(line), 0, -1) == [b"one", b"two"]
-
-
 async def test_whoever_stalled_keeps_a_place_that_nobody_wanted(database, line):
     async with in_line(database, line) as stalled:
         await database.run("HSET", line, stalled.token, "1 0")
