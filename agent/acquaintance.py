@@ -118,7 +118,7 @@ async def _hear(visit: Visit, reading: Reading, tone: Tone, readers: Readers) ->
 
     for exchange in theirs[-1 if visit.person else -ANONYMOUS_LOOK_BACK :]:
         earlier = await readers.encode(exchange.message)
-        if earlier.foreign > 0.5:
+        if earlier.is_foreign:
             # The encoder cannot tell whether that was a request to stop teasing.
             if not request.person:
                 rapport = rapport.model_copy(update={"asked_to_stop": True})

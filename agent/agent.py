@@ -66,6 +66,7 @@ class Agent:
             raise BadRequest("The message is empty.", param="messages")
         character, readers = self.character(request.character), self._readers()
         calls = readers.calls
+        readers.read_ahead(request.message)
 
         yield Progress("waiting")
         async with visiting(self.store, request) as visit:
@@ -167,15 +168,17 @@ class Agent:
         return await asyncio.to_thread(lambda: reports(self._reader.read(texts)))
 
     async def turns(self, person: Person, conversation: str) -> list[PastTurn]:
-        return [
+        stored = await dossier.explained_turns(self.store, person, conversation)
+        past = (
             PastTurn(
                 turn.message,
                 turn.reply,
                 turn.character,
                 Explanation.model_validate(turn.explanation) if turn.explanation else None,
             )
-            for turn in await dossier.explained_turns(self.store, person, conversation)
-        ]
+            for turn in stored
+        )
+        return await asyncio.to_thread(list, past)
 
     def character(self, name: str = DEFAULT) -> Character:
         if name not in self.characters:

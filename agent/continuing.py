@@ -71,7 +71,7 @@ class Continuer:
         if by_model:
             piece = await self.readers.english(piece, alone)
             alone = await self.readers.reply(piece)
-        elif alone.foreign > 0.5:
+        elif alone.is_foreign:
             return None  # The encoder would only be guessing about an example in another language.
         whole = await self.readers.reply(self.opening + piece) if self.floors.verdict else alone
         return self.floors.sentence(alone, whole) or await self.portrayal.fault(piece, alone)

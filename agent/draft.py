@@ -8,7 +8,7 @@ from agent.calls import Calls
 from agent.exchange import Message
 from agent.model import Stream
 from agent.prompts.group import unlabelled
-from agent.prompts.speaker import ECHO, RESUME, resume_without
+from agent.prompts.guidance import ECHO, RESUME, resume_without
 
 _TEMPERATURE = 0.5
 _REWRITE_TEMPERATURE = 0.9

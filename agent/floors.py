@@ -25,7 +25,7 @@ class Floors:
         """Why this cannot open the reply. `p_good_heard` is what L1 makes of it."""
         if not text.strip():
             return "It says nothing."
-        if self.english_only and reading.foreign > 0.5:
+        if self.english_only and reading.is_foreign:
             return "It is not in English, so it cannot be checked without a language model."
         if fault := self._manner(reading):
             return fault

@@ -141,7 +141,7 @@ class Framing:
         bare, asking = await self._without_feelings(tagged)
         claims = not self._by_model and load_probes().claim(bare, asking.embedding) > 0.5
         subject = Subject(Genre.CLAIM if claims else _genre(asking), text, ignored)
-        return subject if self.reading.foreign > 0.5 else await refined(subject, self.readers)
+        return subject if self.reading.is_foreign else await refined(subject, self.readers)
 
 
 def _genre(reading: Reading) -> Genre:

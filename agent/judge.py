@@ -1,7 +1,7 @@
 """Asks the language model for a verdict, and checks what it says against the work."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate
 
 import numpy as np
@@ -98,11 +98,15 @@ class Judge:
             return None
         prompt, form = asked
         answer = await self.calls.decide(prompt, form, _MAX_WORKING_TOKENS)
-        if _verdict(subject, answer, "").good:
+        doubt = _verdict(subject, answer, "")
+        if doubt.good or not doubt.confident:
             return None
         if isinstance(said := answer.value, Trace):
             return _verdict(subject, answer, f"Try {said.call}. {said.should} {said.check}")
-        return _verdict(subject, answer, await self._finding(prompts.correction(prompt, said)))
+        # A snap answer gets comparisons backwards, and then "corrects" the claim by repeating it.
+        truth = await self._finding(prompts.correction(prompt, said))
+        by_that = await replace(self, reference=truth).judge(subject) if truth else None
+        return _verdict(subject, answer, truth) if by_that and not by_that.good else None
 
     async def _solve(self, subject: Subject, evidence: Sequence[str]) -> Verdict | None:
         """Work the problem out blind. The model errs too, so a mismatch is worked out again."""

@@ -12,7 +12,7 @@ from agent.exchange import Message
 from agent.explanation import Candidate
 from agent.floors import Floors, commits
 from agent.portrayal import Portrayal
-from agent.prompts.speaker import Brief
+from agent.prompts.guidance import Brief
 from agent.readers import Readers
 from agent.speaker import Speaker
 from reading import Reading
@@ -120,7 +120,7 @@ class Proposer:
                 while len(draft.text) - start < _SHORTEST_OPENING and await draft.take():
                     pass
                 latest = await self.readers.encode(draft.text[start:].strip())
-                if sentences.fences(draft.text) or (latest.foreign <= 0.5 and commits(latest)):
+                if sentences.fences(draft.text) or (not latest.is_foreign and commits(latest)):
                     break
         finally:
             if self.readers.calls.model.one_at_a_time:

@@ -52,11 +52,11 @@ class Readers:
         return asyncio.get_running_loop().run_in_executor(threads, self.encoder.read, texts)
 
     def needs_model(self, reading: Reading) -> bool:
-        return self.model_labels or reading.foreign > 0.5
+        return self.model_labels or reading.is_foreign
 
     async def message(self, text: str) -> Reading:
         reading = await self.encode(text)
-        if reading.foreign > 0.5 and text.strip():
+        if reading.is_foreign and text.strip():
             reading = await read_translated(self.calls, text, self.encode)
         # A crisis that the encoder has heard must not wait on, or be lost to, a model call.
         if self.model_labels and not in_crisis(reading):
@@ -65,7 +65,7 @@ class Readers:
 
     async def english(self, text: str, reading: Reading) -> str:
         """A reply in words that the encoder knows, given its own first `reading` of them."""
-        if reading.foreign <= 0.5:
+        if not reading.is_foreign:
             return text
         return "".join(await in_english(self.calls, sentences.split(text)))
 

@@ -135,7 +135,7 @@ async def _told(entry: Entry, readers: Readers, *, asks: bool) -> str:
     reading = await readers.encode(text)
     if not asks and reading.move is Move.ASK:
         return ""  # The model would answer the old question.
-    if entry.role == "user" and reading.foreign <= 0.5:
+    if entry.role == "user" and not reading.is_foreign:
         orders = subject.passages(text, reading, Role.INSTRUCTION)
         pieces = sentences.split(text[: 2 * LONGEST_RECALLED])
         readings = await readers.encode_all([piece.strip() for piece in pieces])

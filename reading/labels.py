@@ -93,5 +93,10 @@ class Reading:
         return float(np.average(range(len(self.true_of)), weights=self.true_of))
 
     @property
+    def is_foreign(self) -> bool:
+        """Whether it is not in English, which is all that the encoder knows."""
+        return self.foreign > 0.5
+
+    @property
     def move(self) -> Move:
         return max(self.moves, key=self.moves.__getitem__)

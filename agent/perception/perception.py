@@ -118,7 +118,7 @@ class Perception:
         found = [
             suspicion
             for sentence, each in zip(said, readings, strict=True)
-            if each.foreign <= 0.5
+            if not each.is_foreign
             for suspicion in self._at_stake(character, sentence, each)
         ]
         return [] if found and self._asks_for_draft(message) else found

@@ -1,6 +1,9 @@
 """How to speak to this person. It describes the reply and never them, so it is safe if echoed."""
 
 from collections.abc import Mapping
+from enum import Enum, auto
+
+from agent.recollection import Recollection
 
 _REMARKABLE = 0.2
 _MOST = 3
@@ -16,6 +19,27 @@ _ADVICE = {
     "agreeableness": ("Give reasons and skip the pleasantries.", "Be warm and cooperative."),
     "neuroticism": ("Skip the reassurance.", "Sound calm and steady."),
 }
+
+
+class Manner(Enum):
+    """How to break news to someone."""
+
+    TENDER = auto()
+    BLUNT = auto()
+    FORMAL = auto()
+    CASUAL = auto()
+
+
+def manner_for(known: Recollection, *, upset: bool) -> Manner | None:
+    """How they feel comes before how they usually are."""
+    direct, formal = (known.traits.get(name, 0.5) - 0.5 for name in ("directness", "formality"))
+    fits = {
+        Manner.TENDER: upset or known.mood in ("low", "tense"),
+        Manner.BLUNT: direct >= _REMARKABLE and known.length != "long",
+        Manner.FORMAL: formal >= _REMARKABLE,
+        Manner.CASUAL: formal <= -_REMARKABLE,
+    }
+    return next(filter(fits.get, fits), None)
 
 
 def addressing(traits: Mapping[str, float]) -> str:

@@ -164,10 +164,13 @@ def solutions(subject: Subject, evidence: Sequence[str]) -> list[list[Message]]:
 
 def second_look(subject: Subject) -> tuple[list[Message], type[Trace | Myth]] | None:
     """For the genres in which a first "yes" is often wrong."""
-    shown = Message("user", subject.text)
     if subject.genre is Genre.CODE:
-        return [*_TRACER, shown], Trace
-    return ([*_SCEPTIC, shown], Myth) if subject.genre is Genre.CLAIM else None
+        return [*_TRACER, Message("user", subject.text)], Trace
+    if subject.genre is not Genre.CLAIM:
+        return None
+    # Casual typing makes it doubt a claim.
+    tidied = subject.text[:1].upper() + subject.text[1:] + "." * subject.text[-1].isalnum()
+    return [*_SCEPTIC, Message("user", tidied)], Myth
 
 
 def update(subject: Subject, evidence: Sequence[str]) -> list[Message]:

@@ -182,7 +182,7 @@ def illustration(prompt: Sequence[Message], judged: BaseModel) -> list[Message]:
 
 
 def correction(prompt: Sequence[Message], judged: BaseModel) -> list[Message]:
-    return _follow_up(prompt, judged, "What is the truth of the matter?")
+    return _follow_up(prompt, judged, "State the correct fact.")
 
 
 def improvement(

@@ -96,7 +96,7 @@ class Scorer:
 
 
 def _in_english(reading: Reading) -> bool:
-    return reading.foreign <= 0.5
+    return not reading.is_foreign
 
 
 def _mean(values: Sequence[float | None]) -> float | None:

@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agent.prompts.addressee import addressing
+from agent.prompts.addressee import Manner, addressing, manner_for
+from agent.recollection import Recollection
 from persona.state import BIG_FIVE, STYLE
 
 TRAITS = (*STYLE, *BIG_FIVE)
@@ -15,6 +16,22 @@ def test_an_ordinary_or_unknown_person_gets_no_guidance():
 @pytest.mark.parametrize("name", TRAITS)
 def test_each_end_of_each_trait_has_its_own_guidance(name):
     assert len({"", addressing({name: 0.3}), addressing({name: 0.7})}) == 3
+
+
+@pytest.mark.parametrize(
+    ("known", "manner"),
+    [
+        (Recollection(), None),
+        (Recollection(traits={"directness": 0.8, "formality": 0.2}), Manner.BLUNT),
+        (Recollection(traits={"directness": 0.8}, length="long"), None),
+        (Recollection(traits={"formality": 0.9}), Manner.FORMAL),
+        (Recollection(traits={"formality": 0.2}), Manner.CASUAL),
+        (Recollection(traits={"directness": 0.8}, mood="low"), Manner.TENDER),
+    ],
+)
+def test_news_is_broken_in_their_manner_unless_they_are_upset(known, manner):
+    assert manner_for(known, upset=False) is manner
+    assert manner_for(known, upset=True) is Manner.TENDER
 
 
 def test_what_stands_out_most_is_kept():

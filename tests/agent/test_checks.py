@@ -57,7 +57,6 @@ async def test_a_sum_is_worked_out_blind(talk, script, scripted, answers, good, 
 
 
 async def test_a_sum_that_the_solver_cannot_put_a_number_to_is_judged_as_work(talk, script):
-    script.answers = ["It cannot be known."] * 2
     verdict = (await talk.say(f"Is my answer right?\n\n{SUM}")).explanation.verdict
     assert verdict.reason == script.reason
 

@@ -50,11 +50,14 @@ class ScriptedTurn:
         if asks_for(request, "new"):
             return {"new": self.relation}
         if asks_for(request, "answer"):
-            return {"working": "Step by step.", "answer": self.answers.pop(0)}
+            answer = self.answers.pop(0) if self.answers else "It cannot be known."
+            return {"working": "Step by step.", "answer": answer}
         if word := self._second_opinion(request):
             return {"call": "f(1)", "should": "It is 2.", "check": self.reason, "verdict": word}
         if asks_for(request, "question"):
             verdict = {"poor": "false", "unknown": "unknown"}.get(self.grade, "true")
+            if self.objects and "It ends flat." in request.messages[-1]["content"]:
+                verdict = "false"
             return {"question": "Is it so?", "check": self.reason, "verdict": verdict}
         if is_judge(request) and not asks_for(request, "quote"):
             return {"check": self.reason, "verdict": "flawed" if self.grade == "poor" else "sound"}
