@@ -1,4 +1,5 @@
-"""A short warm turn against a plain reply from the same model, with the same voice.
+"""A short warm turn against a plain reply from the same model, with the same voice, and late in a
+conversation against early.
 
 python -m benchmarks.turn_speed
 """
@@ -9,6 +10,7 @@ from statistics import mean
 from agent.exchange import Message, Request, Text, Usage
 from agent.prompts.character import voice
 from benchmarks.running import run
+from persona import Person
 from tactful.wiring import Wiring
 
 WARM_UP = (
@@ -35,13 +37,26 @@ MESSAGES = {
 }
 
 
-async def turn(wiring: Wiring, message: str) -> tuple[float, float]:
+LEAD_UP = (
+    "Hi!", "It's been a long day.", "What should I cook tonight?", "That sounds nice.",
+    "Name a good film for a rainy evening.", "Seen it, thanks.", "What's the capital of Peru?",
+    "And of Chile?", "Tell me a short joke.", "Ha, that's a good one.", "What does 'brisk' mean?",
+    "The bus was late again.", "Is it going to be a cold winter?", "Give me a word for happy.",
+    "What is a prime number?", "That makes sense.", "Name a small bird.", "Lovely.",
+    "The kettle has just boiled.",
+)  # fmt: skip
+LATE = (*MESSAGES["Small talk"][:3], *MESSAGES["A question"], MESSAGES["A claim"][0])
+
+
+async def turn(wiring: Wiring, message: str, person: Person | None = None) -> tuple[float, float]:
     """Seconds to the first word and to the last."""
     started, first = time.monotonic(), 0.0
-    async for event in wiring.agent.turn(Request(message)):
+    async for event in wiring.agent.turn(Request(message, person, conversation=person and "c")):
         if isinstance(event, Text) and not first:
             first = time.monotonic() - started
-    return first, time.monotonic() - started
+    whole = time.monotonic() - started
+    await wiring.agent.learner.settle()
+    return first, whole
 
 
 async def plain(wiring: Wiring, message: str) -> float:
@@ -65,6 +80,14 @@ async def main(wiring: Wiring) -> None:
         first, whole = (mean(turns[message][n] for message in messages) for n in (0, 1))
         base = mean(plains[message] for message in messages)
         print(f"| {kind} | {first:.1f} s | {whole:.1f} s | {base:.1f} s | {whole / base:.1f} |")
+
+    person = Person("benchmark", "speed", "talker")
+    for message in LEAD_UP:
+        await turn(wiring, message, person)
+    late = [await turn(wiring, message, person) for message in LATE]
+    for n, name in enumerate(("First word", "Whole turn")):
+        early, later = mean(turns[m][n] for m in LATE), mean(each[n] for each in late)
+        print(f"{name}: {early:.1f} s at turn 1, {later:.1f} s from turn 20, {later / early:.2f}")
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from contextlib import AbstractAsyncContextManager
 from datetime import UTC, datetime, timedelta
 from typing import Literal
 
-from pydantic import BaseModel, Field, JsonValue, field_validator
+from pydantic import AliasChoices, BaseModel, Field, JsonValue, field_validator
 
 from persona import profile, rate
 from persona.archive import Archive, Entry
@@ -38,7 +38,10 @@ class Imported(BaseModel, frozen=True, coerce_numbers_to_str=True):
     role: Literal["user", "assistant"]
     content: str
     time: datetime | None = Field(
-        None, description="ISO 8601 (UTC by default), or seconds since 1970."
+        None,
+        description="ISO 8601 (UTC by default), or seconds since 1970.",
+        # Under another program's name, a time would be dropped and the message dated today.
+        validation_alias=AliasChoices("time", "timestamp", "created_at", "create_time"),
     )
     name: str = Field("", max_length=256)
 
@@ -130,6 +133,13 @@ class Store:
             )
         await self._purge_disk()
         return True
+
+    async def start_afresh(self, person: Person) -> None:
+        """For someone who erases their own data, which must not be what turns memory back on."""
+        off = (await self.profile(person)).choices.memory is False
+        await self.erase(person)
+        if off:
+            await self.choose(person, Choices(memory=False))
 
     async def erase(self, person: Person) -> None:
         """No key survives, and turns in progress keep nothing. If cut short, run it again."""

@@ -1,9 +1,8 @@
 """A JSON file of earlier messages."""
 
-from datetime import datetime
 from pathlib import Path
 
-from pydantic import AliasChoices, BaseModel, Field, ValidationError
+from pydantic import BaseModel, ValidationError
 
 from evaluation.errors import EvaluationError
 from evaluation.files import read_text
@@ -13,20 +12,13 @@ from tactful.errors import TactfulError
 _MOST_CHARACTERS = 500_000_000
 
 
-class _Message(Imported, frozen=True):
-    # Under another program's name, a time would be dropped and the message dated today.
-    time: datetime | None = Field(
-        None, validation_alias=AliasChoices("time", "timestamp", "created_at", "create_time")
-    )
-
-
 class _History(BaseModel):
-    messages: list[_Message]
+    messages: list[Imported]
 
 
 def read_history(path: Path) -> list[Imported]:
     try:
-        return [*_History.model_validate_json(read_text(path, _MOST_CHARACTERS)).messages]
+        return _History.model_validate_json(read_text(path, _MOST_CHARACTERS)).messages
     except EvaluationError as error:
         raise TactfulError(str(error)) from None
     except ValidationError as error:

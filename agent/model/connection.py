@@ -146,7 +146,7 @@ def _openai_model(model: str, base_url: str | None, api_key: str | None) -> Chat
         )
     except openai.OpenAIError as error:
         raise ModelError(
-            "OpenAI needs a key: set OPENAI_API_KEY or TACTFUL_MODEL_API_KEY. "
+            "OpenAI needs a key: set TACTFUL_MODEL_API_KEY, or export OPENAI_API_KEY. "
             "For another server, set TACTFUL_BASE_URL."
         ) from error
     chat.async_client = Completions(chat.root_async_client)

@@ -1,7 +1,6 @@
 """The recurrent user state of HuLM and HaRT (Soni et al. 2022): U = tanh(W_U·U + W_H·h)."""
 
 import numpy as np
-from scipy.special import softmax
 
 from persona.database import Record
 from persona.state.features import own_voice, view
@@ -75,11 +74,6 @@ class StateModel:
         if state.big_five is not None:
             traits |= big_five_traits(self._weights, state.big_five)
         return traits
-
-    def next_sentiment(self, state: UserState) -> dict[str, float]:
-        """The chance of each sentiment that the person might give their next message."""
-        logits = apply(self._weights.sentiment_head, np.array(self._ours(state).vector))
-        return dict(zip(SENTIMENTS, softmax(logits).tolist(), strict=True))
 
     def _ours(self, state: UserState) -> UserState:
         return state if state.model == self.name else self.blank()

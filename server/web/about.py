@@ -64,10 +64,6 @@ def routes(store: Store, door: Door, options: WebOptions) -> APIRouter:
 
     @router.delete("", status_code=204)
     async def erase(person: Person = editor) -> None:
-        """Erasing wipes choices too, and must not be what turns memory back on."""
-        off = (await store.profile(person)).choices.memory is False
-        await store.erase(person)
-        if off:
-            await store.choose(person, Choices(memory=False))
+        await store.start_afresh(person)
 
     return router

@@ -46,8 +46,8 @@ async def obey(account: Account, command: str, argument: str) -> RenderableType:
             await account.export_to(Path(argument).expanduser())  # noqa: ASYNC240
             said = f"Saved to {argument}."
         case "/erase", ["everything"]:
-            await account.store.erase(account.person)
-            said = "Erased. Your choices are gone too, so memory is on."
+            await account.store.start_afresh(account.person)
+            said = "Erased, with your choices. Memory stays on or off, as it was."
         case "/erase", []:
             said = "This cannot be undone. To go ahead: /erase everything"
         case _:

@@ -4,10 +4,12 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.special import softmax
 
 from persona.database import parse
 from persona.state import Mood, StateModel, UserState
-from persona.state.weights import shipped
+from persona.state.model import SENTIMENTS
+from persona.state.weights import apply, shipped
 
 DAY = 24 * 3600
 SAD = ["I feel so sad today.", "My dog died and I miss him.", "I can't stop crying."]
@@ -65,12 +67,15 @@ def test_no_state_can_get_stuck():
     assert np.linalg.norm(shipped().recurrent, 2) < 1
 
 
-def test_the_state_remembers_more_than_the_last_message(model, after):
+def test_the_state_remembers_more_than_the_last_message(after):
+    def next_sentiment(state):
+        logits = apply(shipped().sentiment_head, np.array(state.vector))
+        return dict(zip(SENTIMENTS, softmax(logits), strict=True))
+
     sad, glad = (
-        model.next_sentiment(after([*each, QUESTION]))
+        next_sentiment(after([*each, QUESTION]))
         for each in (SAD, ["Haha, I love that!", "That's so much fun!", "I'm so happy!"])
     )
-    assert sum(sad.values()) == pytest.approx(1)
     assert sad["sad"] > glad["sad"]
     assert sad["happy"] < glad["happy"]
 
