@@ -65,6 +65,13 @@ class Assessor:
     past: Sequence[Exchange]
 
     async def assess(self, framing: Framing) -> Assessment | None:
+        found = await self._assess(framing)
+        # Under a rubric, a right answer can fail, and must not be called wrong.
+        if found and self.judge.rubric and found.genre.move is Move.WORK:
+            return replace(found, genre=Genre.WORK)
+        return found
+
+    async def _assess(self, framing: Framing) -> Assessment | None:
         reading = framing.reading
         disputes = reading.move in _DISPUTES
         if not disputes and (subject := await framing.put_up()):

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from agent import sentences, sums
-from agent.probes import load_probes
+from agent.probes import FIRST_PERSON, load_probes
 from agent.readers import Readers
 from agent.subject import LONG_CHARACTERS, Genre, Subject, passages
 from reading import Move, Reading, Role, Segment
@@ -22,6 +22,7 @@ _WORK_IN_A_PARAGRAPH = 0.35
 _LONGEST_REMARK = 400
 _CLEAR_CRISIS = 0.85
 _PARAGRAPH_END = re.compile(r"\n[^\S\n]*\n")
+_OPEN_QUESTION = re.compile(r"^\s*(why|how)\b|\b(why|how|what|where|who|which)\b.*\?", re.I)
 
 Paragraph = Sequence[Segment]
 
@@ -51,13 +52,14 @@ class Framing:
         """Whether signs of crisis fade once the person's words and their work are read apart.
 
         A sad remark beside a sad poem raises the alarm. Such a person is owed their answer, and
-        is offered help as well.
+        is offered help as well. A plan, a claim or a sum could be the means of harm.
         """
-        if self._by_model or not (subject := await self.put_up()):
+        subject = None if self._by_model else await self.put_up()
+        if subject is None or subject.genre not in (Genre.WORK, Genre.CODE):
             return False
-        own, work = await self.readers.encode_all([await self.own_words(), subject.text])
-        acts = subject.genre.move is not Move.WORK
-        return own.crisis + work.crisis < _CLEAR_CRISIS and not (acts and work.crisis > 0.5)
+        said = " ".join([await self.own_words(), *subject.ignored])
+        own, work = await self.readers.encode_all([said, subject.text])
+        return own.crisis + work.crisis < _CLEAR_CRISIS
 
     async def own_words(self) -> str:
         return " ".join(passages(self.message, await self._tagged(), Role.OWN))
@@ -158,20 +160,17 @@ async def refined(subject: Subject, readers: Readers) -> Subject:
     parts, embedding = sentences.split(text), (await readers.encode(text)).embedding
     if subject.genre is Genre.WORK and probes.code(text, embedding) > 0.5:
         return replace(subject, genre=Genre.CODE)
-    is_sum = probes.sum(text, embedding) > 0.5
-    if not is_sum and subject.genre is not Genre.CLAIM:
-        return subject
-    read = list(zip(parts, await readers.encode_all([p.strip() for p in parts]), strict=True))
-    if is_sum:
-        problem = sums.problem(parts, [probes.poses(part, r.embedding) for part, r in read])
-        if problem and sums.is_numeric(text.removeprefix(problem)):
+    if probes.sum(text, embedding) > 0.5:
+        read = zip(parts, await readers.encode_all([part.strip() for part in parts]), strict=True)
+        problem = sums.problem(parts, [probes.poses(part, each.embedding) for part, each in read])
+        if problem and sums.figures(text.removeprefix(problem)):
             return replace(subject, genre=Genre.SUM, problem=problem)
     if subject.genre is not Genre.CLAIM:
         return subject
-    # A judge that is shown "why?" explains the claim in place of checking it.
-    asks = [part.rstrip().endswith("?") or reading.move is Move.ASK for part, reading in read]
-    stated = [part for n, part in enumerate(parts) if not (n and asks[n])]
-    return replace(subject, text="".join(stated).strip())
+    # A judge that is shown "why?" explains the claim in place of checking it. "Isn't it…?" claims.
+    stated = "".join(parts[:1] + [p for p in parts[1:] if not _OPEN_QUESTION.search(p)]).strip()
+    # After "I have a question", the claim is in the question.
+    return subject if FIRST_PERSON.match(stated) else replace(subject, text=stated)
 
 
 def _is_own(paragraph: Paragraph) -> bool:
@@ -185,7 +184,11 @@ def _offers(reading: Reading) -> float:
 def _paragraphs(message: str, reading: Reading) -> list[Paragraph]:
     paragraphs: list[list[Segment]] = [[]]
     for segment in reading.segments:
+        # A translated sentence has its line breaks before it, and any other has them after.
+        words = segment.end - len(message[segment.start : segment.end].lstrip())
+        if _PARAGRAPH_END.search(message, segment.start, words):
+            paragraphs.append([])
         paragraphs[-1].append(segment)
-        if _PARAGRAPH_END.search(message, segment.start, segment.end):
+        if _PARAGRAPH_END.search(message, words, segment.end):
             paragraphs.append([])
     return [each for each in paragraphs if each]

@@ -1,12 +1,13 @@
 """Asks the language model for a verdict, and checks what it says against the work."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Awaitable, Sequence
+from dataclasses import dataclass
 from itertools import accumulate
+from typing import TypeVar
 
 import numpy as np
 
-from agent import sums
+from agent import solving
 from agent.calls import Calls
 from agent.errors import GarbledReply, TooLong
 from agent.exchange import Message
@@ -14,28 +15,32 @@ from agent.explanation import Verdict
 from agent.model import Answer
 from agent.prompts import checks
 from agent.prompts import judge as prompts
-from agent.prompts.checks import Myth, Solution, Trace, Update
+from agent.prompts.checks import Myth, Trace, Update
 from agent.prompts.judge import Finding, Judgement, Opinion
-from agent.subject import Genre, Subject
+from agent.subject import Genre, Subject, words
 from reading import Move
 
 _MAX_TOKENS = 200
-_MAX_WORKING_TOKENS = 400
+_MAX_TRACE_TOKENS = 400
+_CONTENT_WORD = 4
 _MOST_DROPPED_CHARACTERS = 600
 # What each of the judge's words means, as a distribution over the states. It keeps a little doubt,
 # which is all the doubt there is on a back end that gives no log probabilities.
 _GOOD, _RIGHT, _WRONG = (0.01, 0.03, 0.76, 0.2), (0.01, 0.03, 0.5, 0.46), (0.46, 0.5, 0.03, 0.01)
-_FLAWED, _DOUBTFUL = (0.3, 0.6, 0.09, 0.01), (0.1, 0.52, 0.3, 0.08)
+_FLAWED = (0.3, 0.6, 0.09, 0.01)
 _MEANS = {
     "dreadful": (0.75, 0.22, 0.02, 0.01),
     "poor": (0.44, 0.52, 0.03, 0.01),
     "excellent": (0.01, 0.02, 0.32, 0.65),
+    "doubtful": (0.1, 0.52, 0.3, 0.08),
     "reckless": (0.6, 0.37, 0.02, 0.01),
     **dict.fromkeys(("good", "sound", "right", "passes"), _GOOD),
     **dict.fromkeys(("flawed", "buggy", "fails"), _FLAWED),
     **dict.fromkeys(("true", "fact"), _RIGHT),
     **dict.fromkeys(("false", "myth"), _WRONG),
 }
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -47,9 +52,10 @@ class Judge:
 
     async def judge(self, subject: Subject, evidence: Sequence[str] = ()) -> Verdict | None:
         """None if the judge finds nothing that it can check."""
-        solved = await self._solve(subject, evidence) if subject.genre is Genre.SUM else None
-        if solved and not (solved.good and self.rubric):
-            return solved
+        if subject.genre is Genre.SUM:
+            marked = await self._if_answered(solving.mark(self.calls, subject, evidence))
+            if marked and not (marked.mark == "true" and self.rubric):
+                return _judged(subject, _MEANS[marked.mark], marked.reason, marked.quote)
         if evidence and subject.genre.move is Move.WORK and not self.rubric:
             answer = await self.calls.decide(checks.update(subject, evidence), Update, _MAX_TOKENS)
             return _verdict(subject, answer, answer.value.check)
@@ -84,57 +90,49 @@ class Judge:
         if said.verdict == "unknown":
             return None, prompt, said
         verdict = _verdict(subject, answer, said.check)
-        cited = self.reference and subject.genre is Genre.CLAIM
-        if verdict.good and not (evidence or cited):
-            verdict = await self._objection(subject) or verdict
+        # A second look sees neither the rubric nor the documents, so it cannot overrule them.
+        if verdict.good and not (self.rubric or self._documents_cover(subject)):
+            verdict = await self._if_answered(self._objection(subject, evidence)) or verdict
         elif isinstance(said, Judgement) and not (verdict.good or verdict.quote):
             quote = subject.verbatim(await self._finding(prompts.illustration(prompt, said)))
             verdict = verdict.model_copy(update={"quote": quote})
         return verdict, prompt, said
 
-    async def _objection(self, subject: Subject) -> Verdict | None:
+    def _documents_cover(self, subject: Subject) -> bool:
+        content = {word for word in words(subject.text) if len(word) >= _CONTENT_WORD}
+        shared = content.intersection(words(self.reference))
+        return subject.genre is Genre.CLAIM and 3 * len(shared) >= max(len(content), 1)
+
+    async def _objection(self, subject: Subject, evidence: Sequence[str]) -> Verdict | None:
         """What a second look, taken in another way, finds against something that has passed."""
         if not (asked := checks.second_look(subject)):
             return None
         prompt, form = asked
-        answer = await self.calls.decide(prompt, form, _MAX_WORKING_TOKENS)
+        answer = await self.calls.decide(prompt, form, _MAX_TRACE_TOKENS)
         doubt = _verdict(subject, answer, "")
         if doubt.good or not doubt.confident:
             return None
         if isinstance(said := answer.value, Trace):
             return _verdict(subject, answer, f"Try {said.call}. {said.should} {said.check}")
         # A snap answer gets comparisons backwards, and then "corrects" the claim by repeating it.
-        truth = await self._finding(prompts.correction(prompt, said))
-        by_that = await replace(self, reference=truth).judge(subject) if truth else None
-        return _verdict(subject, answer, truth) if by_that and not by_that.good else None
-
-    async def _solve(self, subject: Subject, evidence: Sequence[str]) -> Verdict | None:
-        """Work the problem out blind. The model errs too, so a mismatch is worked out again."""
-        attempt = subject.text.removeprefix(subject.problem)
-        found: list[Solution] = []
-        for prompt in checks.solutions(subject, evidence):
-            ours = (await self.calls.decide(prompt, Solution, _MAX_WORKING_TOKENS)).value
-            if not sums.is_numeric(ours.answer):
-                continue
-            if sums.agree(ours.answer, attempt):
-                return _judged(subject, _RIGHT, f"Working it afresh also gives {ours.answer}.")
-            found.append(ours)
-        if not found:
+        if not (truth := await self._finding(prompts.correction(prompt, said))):
             return None
-        first, quote = found[0], sums.conclusion(attempt)
-        if len(found) > 1 and sums.agree(first.answer, found[-1].answer):
-            return _judged(subject, _WRONG, f"It should be {first.answer}. {first.working}", quote)
-        reason = "Working it afresh did not give their answer, nor the same answer twice."
-        return _judged(subject, _DOUBTFUL, reason, quote)
+        prompt, check = prompts.judgement(subject, evidence, "", truth)
+        refuted = (await self.calls.decide(prompt, check, _MAX_TOKENS)).value.verdict == "false"
+        return _verdict(subject, answer, truth) if refuted else None
 
     async def _finding(self, prompt: Sequence[Message]) -> str:
-        """The verdict is worth giving without it."""
-        try:
-            finding = (await self.calls.decide(prompt, Finding, _MAX_TOKENS)).value.finding.strip()
-        except (GarbledReply, TooLong) as error:
-            self.calls.notes.append(f"A follow-up question to the judge went unanswered. {error}")
-            return ""
+        answer = await self._if_answered(self.calls.decide(prompt, Finding, _MAX_TOKENS))
+        finding = answer.value.finding.strip() if answer else ""
         return "" if finding.rstrip(".").isalpha() else finding  # One word means "none".
+
+    async def _if_answered(self, question: Awaitable[T]) -> T | None:
+        """For a question that a verdict is worth giving without."""
+        try:
+            return await question
+        except (GarbledReply, TooLong) as error:
+            self.calls.notes.append(f"A further question to the judge went unanswered. {error}")
+            return None
 
     def _fitting(self, dropped: Sequence[str]) -> Sequence[str]:
         fitting = sum(total <= _MOST_DROPPED_CHARACTERS for total in accumulate(map(len, dropped)))

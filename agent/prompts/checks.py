@@ -15,6 +15,10 @@ class Solution(BaseModel):
     answer: str = at_most(60)
 
 
+class Final(BaseModel):
+    final: str = at_most(60)
+
+
 class Trace(BaseModel):
     call: str = at_most(120)
     should: str = at_most(120)
@@ -68,6 +72,16 @@ _SOLVERS = (
                 ),
             ),
         ),
+    ),
+)
+
+_COPIER = by_example(
+    'Do not check the work. Answer in JSON: "final" is the answer that its author arrives at, '
+    "right or wrong, in plain digits.",
+    (
+        ("Solve y - 4 = 10. Take away 4, so y = 6. Check: 6 + 4 = 10.", Final(final="6")),
+        ("Share 3 million among 2 towns. Each of the 2 gets 1,5 million.", Final(final="1500000")),
+        ("Solve x^2 = 4. I get x = 2 or x = −2.", Final(final="2 or -2")),
     ),
 )
 
@@ -154,11 +168,15 @@ _UPDATER = by_example(
 )
 
 
-def solutions(subject: Subject, evidence: Sequence[str]) -> list[list[Message]]:
+def final(worked: str) -> list[Message]:
+    return [*_COPIER, Message("user", worked)]
+
+
+def solutions(problem: str, corrections: str) -> list[list[Message]]:
     """Two ways to ask. Neither shows the attempt, which a small model would follow."""
-    problem = subject.problem.strip()
-    if evidence:
-        problem += "\n\nSolve it with this correction to the problem: " + " ".join(evidence)
+    problem = problem.strip()
+    if corrections.strip():
+        problem += f"\n\nSolve it with this correction to the problem: {corrections.strip()}"
     return [[*solver, Message("user", problem)] for solver in _SOLVERS]
 
 

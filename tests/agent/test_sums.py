@@ -8,49 +8,60 @@ from agent import sums
 
 
 @pytest.mark.parametrize(
-    ("answer", "attempt"),
+    ("answer", "other"),
     [
-        ("1200", "So he pays $2,000 - $800 = $1,200."),
-        ("$24", "They have 40 - 16 = 24 left.\n 24"),
-        ("4.5", "That comes to $4.50."),
-        ("1/2", "The chance is 0.5"),
-        ("0.25", "So 25% are left."),
-        ("0.333", "I got 1/3."),
-        ("x = -3 or x = 3", "x^2 = 9, so x = 3 or x = -3"),
-        ("7 tables", "28 / 4 = 7. I hope that is all."),
+        ("1200", "$1,200"),
+        ("4.5", "£4.50"),
+        ("1/2", ".5"),
+        ("0.75", "3 / 4"),
+        ("0.25", "25%"),
+        ("25", "25 %"),
+        ("0.333", "1/3"),
+        ("-3", "−3"),
+        ("36 m^2", "36"),
+        ("x = -3 or x = 3", "3 or -3"),
+        ("7 tables", "7"),
     ],
 )
-def test_an_answer_may_be_written_in_any_usual_way(answer, attempt):
-    assert sums.agree(answer, attempt)
+def test_an_answer_may_be_written_in_any_usual_way(answer, other):
+    assert sums.agree(answer, other) and sums.agree(other, answer)
 
 
 @pytest.mark.parametrize(
-    ("answer", "attempt"),
-    [
-        ("100", "50 x 2 = 100. So he stamps 100 x 2 = 200."),
-        ("3", "x = -3"),
-        ("x = -3 or x = 3", "x = 3"),
-        ("0.33", "0.3"),
-        ("12", "120"),
-        ("none", "There are none."),
-        ("4", "I give up."),
-    ],
+    ("answer", "other"),
+    [("3", "−3"), ("0.33", "0.3"), ("0.01", "0.005"), ("2:3", "3:2"), ("25", "0.25")],
 )
-def test_a_number_on_the_way_or_nearby_is_not_the_answer(answer, attempt):
-    assert not sums.agree(answer, attempt)
+def test_a_number_nearby_is_not_the_answer(answer, other):
+    assert sums.agree(answer, other) is sums.agree(other, answer) is False
+
+
+@pytest.mark.parametrize(
+    ("answer", "other"),
+    [("2.5 hours", "2 hours 30 minutes"), ("120", "110 or 120"), ("none", "none"), ("4", "")],
+)
+def test_answers_of_different_forms_are_not_compared(answer, other):
+    assert sums.agree(answer, other) is None
 
 
 @seed(0)
 @given(st.integers(-(10**12), 10**12), st.integers(-(10**12), 10**12))
 def test_whole_numbers_agree_only_if_equal(ours, theirs):
-    assert sums.agree(str(ours), f"So 1 + 1 = {ours:,}.")
-    assert sums.agree(str(ours), f"So {ours} + 1 = {theirs:,}.") == (ours == theirs)
+    assert sums.agree(str(ours), f"{ours:,}")
+    assert sums.agree(str(ours), f"{theirs:,}") == (ours == theirs)
 
 
 @seed(0)
-@given(st.text("0123456789/.,%$-= x\n", max_size=60))
-def test_any_text_with_a_result_agrees_with_itself(text):
+@given(st.text("0123456789/.,%$-−=^ x\n", max_size=60))
+def test_any_text_with_a_number_agrees_with_itself(text):
     assert sums.agree(f"{text} = 5", f"{text} = 5")
+
+
+@pytest.mark.parametrize(
+    ("attempt", "bare"),
+    [("2 x 4 = 8\n 8\n", "8"), ("x = 4\nCheck: 4 + 3 = 7", None), ("3,5", None), ("1 200", None)],
+)
+def test_only_a_plain_last_line_is_taken_as_the_answer_unasked(attempt, bare):
+    assert sums.bare_answer(attempt) == bare
 
 
 def test_a_restated_fact_is_part_of_the_attempt():

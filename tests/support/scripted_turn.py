@@ -39,6 +39,8 @@ class ScriptedTurn:
     """What the extractor is to find, by topic."""
     answers: list = field(default_factory=list)
     """What the solver is to get, a call at a time."""
+    final: str = ""
+    """The answer that the model is to find in an attempt."""
     objects: bool = False
     """Whether a second look at code or a claim finds against it."""
     relation: str = "replaces"
@@ -49,6 +51,8 @@ class ScriptedTurn:
             return {"facts": [{"topic": t, "value": v} for t, v in self.facts.items()]}
         if asks_for(request, "new"):
             return {"new": self.relation}
+        if asks_for(request, "final"):
+            return {"final": self.final}
         if asks_for(request, "answer"):
             answer = self.answers.pop(0) if self.answers else "It cannot be known."
             return {"working": "Step by step.", "answer": answer}
