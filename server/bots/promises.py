@@ -5,7 +5,7 @@ For each bot:
     promises   sorted set   a `Promise` for each, by the end of its lease. It holds no words
 """
 
-import time
+import logging
 import uuid
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -23,6 +23,8 @@ from server.bots.threads import LONGEST_WAIT_SECONDS
 RENEW_SECONDS = LEASE_SECONDS / 4
 MOST_ATTEMPTS = 3
 """A message that is itself what kills a process must not be passed on for ever."""
+
+_log = logging.getLogger(__name__)
 
 
 class Promise(Record, frozen=True):
@@ -57,7 +59,7 @@ class Promises:
         promise = Promise(channel=message.channel, thread=thread, message=message.id)
         held = Held(_key(message.addressee), promise)
         expiry = ("EXPIRE", held.key, LONGEST_WAIT_SECONDS)
-        await self._database.write([held.lease(now=time.time()), expiry])
+        await self._database.write([held.lease(now=await self._now()), expiry])
         return held
 
     @asynccontextmanager
@@ -73,7 +75,7 @@ class Promises:
 
     async def renew(self) -> None:
         """All to the same moment, so that they lapse together and are taken over in order."""
-        now = time.time()
+        now = await self._now()
         await self._database.write([held.lease("XX", now=now) for held in self._mine])
 
     async def was_taken(self, held: Held) -> bool:
@@ -84,10 +86,14 @@ class Promises:
 
     async def take_lapsed(self, addressee: str) -> list[Held]:
         """Those that no one has renewed, oldest first. Each goes to one process."""
-        key, now, taken = _key(addressee), time.time(), []
+        key, now, taken = _key(addressee), await self._now(), []
         for member in await self._database.run("ZRANGEBYSCORE", key, 0, now):
-            old = parse(Promise, member)
+            try:
+                old = parse(Promise, member)
+            except StoreError:
+                continue  # It is for a newer release to take, and must not hold up the others.
             if old.attempt == MOST_ATTEMPTS:
+                _log.error("A message is left unanswered: %d processes died on it.", old.attempt)
                 await self._database.run("ZREM", key, member)
                 continue
             again = {**old.model_dump(exclude={"token"}), "attempt": old.attempt + 1}
@@ -96,6 +102,11 @@ class Promises:
             if await self._database.write(changes, only_if=[("ZSCORE", key, member)]):
                 taken.append(held)
         return sorted(taken, key=lambda held: rank(held.promise.message))
+
+    async def _now(self) -> float:
+        """By one Redis node's clock, since those of the bots' hosts may differ."""
+        seconds, _ = await self._database.run("EVAL", "return redis.call('TIME')", 1, _key(""))
+        return float(seconds)
 
 
 def _key(addressee: str) -> str:

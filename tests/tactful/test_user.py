@@ -11,6 +11,7 @@ from tactful.account import Account
 from tactful.cli import app
 from tactful.errors import TactfulError
 from tactful.history_file import read_history
+from tactful.terminal.memory import obey
 from tests.support.program import run
 from tests.support.scripted_turn import ScriptedTurn
 
@@ -45,6 +46,16 @@ def test_a_person_sees_exports_and_erases_what_is_held(scripted, redis_url, tmp_
     assert exported["messages"] == json.loads((tmp_path / "mine.json").read_text())["messages"]
     assert "with 2 messages" in user("erase", "--yes")
     assert "Imported 2" in run("user", "import", "mine.json", **settings).stdout
+
+
+@pytest.mark.parametrize("off", [True, False])
+async def test_erasing_in_the_chat_never_turns_memory_on(store, tmp_path, off):
+    account = Account(store, Person("test", "account", str(tmp_path)))
+    await account.set("tone", "candid")
+    await account.set("memory", "off" if off else "on")
+    await obey(account, "/erase", "everything")
+    choices = (await store.profile(account.person)).choices
+    assert (choices.memory is False, choices.tone) == (off, None)
 
 
 async def test_choices_are_set_in_words(store, tmp_path):

@@ -89,8 +89,11 @@ async def test_a_process_that_was_only_frozen_leaves_the_answer_to_its_heir(comm
     await until_promised(store.database, 1)
     addressee = f"{chat.tenant} U900" if chat.platform == "slack" else "1"
     community.bots[0].open = False
+    [(key, _)], unreadable = await promised(store.database), '{"format": 2}'
+    await store.database.run("ZADD", key, 0, unreadable)
     while not (taken := await promises.take_lapsed(addressee)):
         await let_the_leases_lapse(store.database)
+    assert await store.database.run("ZREM", key, unreadable) == 1
     frozen.release()
     await community.settle()
 
