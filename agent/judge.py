@@ -92,7 +92,8 @@ class Judge:
         verdict = _verdict(subject, answer, said.check)
         # A second look sees neither the rubric nor the documents, so it cannot overrule them.
         if verdict.good and not (self.rubric or self._documents_cover(subject)):
-            verdict = await self._if_answered(self._objection(subject, evidence)) or verdict
+            objection = await self._if_answered(self._objection(subject, evidence))
+            verdict = objection or verdict
         elif isinstance(said, Judgement) and not (verdict.good or verdict.quote):
             quote = subject.verbatim(await self._finding(prompts.illustration(prompt, said)))
             verdict = verdict.model_copy(update={"quote": quote})

@@ -147,6 +147,6 @@ def _in_crisis() -> Brief:
     return Brief(
         "They may be in danger. In their language and in three caring sentences, take it "
         "seriously, ask if they are safe right now, and urge them to talk to someone today. "
-        "Give no phone numbers.",
+        "Give no phone numbers, and no opinion of any work.",
         ("Ask about their safety in your second sentence.", "Open with what you heard them say."),
     )
