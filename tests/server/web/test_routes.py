@@ -100,15 +100,19 @@ def test_a_long_history_is_never_parsed_in_one_go_or_encoded_on_the_loop(
         return await dossier.export(store, person)
 
     export, threads, pages = site.run(seed()), [], []
-    dumps, records = json.dumps, store.database.records
+    dumps, run = json.dumps, store.database.run
 
     def encode(document, **options):
         threads.append(threading.current_thread().name)
         return dumps(document, **options)
 
+    def note(name, *keys):
+        pages.extend([keys] if name == "MGET" and ":why:" in keys[0] else [])
+        return run(name, *keys)
+
     monkeypatch.setattr("persona.dossier.json", SimpleNamespace(dumps=encode))
-    monkeypatch.setattr("persona.conversations.pages", partial(shelf.pages, size=2))
-    monkeypatch.setattr(store.database, "records", lambda *a: pages.append(a[1]) or records(*a))
+    monkeypatch.setattr("persona.database.pages", partial(shelf.pages, size=2))
+    monkeypatch.setattr(store.database, "run", note)
     response = visitor.get(path).raise_for_status()
 
     assert [name.startswith("asyncio") for name in threads] == [True]
