@@ -100,9 +100,11 @@ class Judge:
         return verdict, prompt, said
 
     def _documents_cover(self, subject: Subject) -> bool:
+        if subject.genre is not Genre.CLAIM:
+            return False
         content = {word for word in words(subject.text) if len(word) >= _CONTENT_WORD}
         shared = content.intersection(words(self.reference))
-        return subject.genre is Genre.CLAIM and 3 * len(shared) >= max(len(content), 1)
+        return 3 * len(shared) >= max(len(content), 1)
 
     async def _objection(self, subject: Subject, evidence: Sequence[str]) -> Verdict | None:
         """What a second look, taken in another way, finds against something that has passed."""
