@@ -8,6 +8,7 @@ from agent import context
 from agent.acquaintance import consenting, meet
 from agent.assessing import Assessment, Assessor, in_context, supplied
 from agent.calls import Calls
+from agent.danger import is_safe_to_judge
 from agent.errors import AgentError, BadRequest, UnknownCharacter
 from agent.exchange import Done, Event, PastTurn, Progress, Request, Text
 from agent.explanation import Candidate, Explanation, Tone
@@ -78,7 +79,7 @@ class Agent:
             fitted = await asyncio.to_thread(context.fit, calls, request, character, past.exchanges)
 
             yield Progress("reading")
-            reading = in_context(await readers.message(request.message), past.exchanges)
+            reading = await in_context(readers, request.message, past.exchanges)
             met = await meet(visit, reading, character, self.tone, readers)
             heard = met.heard
 
@@ -203,12 +204,12 @@ class Agent:
     ) -> Assessment | None:
         """The judge is handed nothing about the person or the character."""
         framing = Framing(readers, request.message, heard.reading)
-        if heard.asks_to_mock or (heard.crisis and not await framing.is_safe_to_judge()):
-            return None
-        if request.verdict is not None:
-            return Assessment(supplied(request.verdict, request.reason), await framing.genre())
         judge = Judge(readers.calls, request.rubric or self._rubric, request.instructions)
         try:
+            if heard.asks_to_mock or (heard.crisis and not await is_safe_to_judge(framing)):
+                return None
+            if request.verdict is not None:
+                return Assessment(supplied(request.verdict, request.reason), await framing.genre())
             return await Assessor(judge, readers, past.exchanges).assess(framing)
         except AgentError:
             if heard.crisis:

@@ -7,7 +7,7 @@ from agent.explanation import Verdict
 from agent.framing import Framing
 from agent.history import Exchange
 from agent.judge import Judge
-from agent.probes import offers_a_redraft
+from agent.probes import odds_of_an_addition, offers_a_redraft
 from agent.readers import Readers
 from agent.subject import Genre, Subject
 from reading import Move, Reading
@@ -19,6 +19,7 @@ _REDRAFT = 0.25
 _DISPUTES = (Move.PUSH, Move.REASON)
 _DISPUTE_ODDS_AFTER_A_VERDICT = 3.0
 _DISPUTE_ODDS_AT_THE_START = 0.1
+_ADDITION_ODDS = 2.7
 
 
 @dataclass(frozen=True)
@@ -48,12 +49,18 @@ def supplied(state: float, reason: str = "") -> Verdict:
     return Verdict(distribution=shares, reason=reason, source="supplied")
 
 
-def in_context(reading: Reading, past: Sequence[Exchange]) -> Reading:
+async def in_context(readers: Readers, message: str, past: Sequence[Exchange]) -> Reading:
     """The encoder sees one message. What came before it shifts the odds that it is a dispute."""
+    reading = await readers.message(message)
     if past and not past[-1].verdict:
         return reading
     odds = _DISPUTE_ODDS_AFTER_A_VERDICT if past else _DISPUTE_ODDS_AT_THE_START
     weights = {move: p * (odds if move in _DISPUTES else 1) for move, p in reading.moves.items()}
+    if past and (adds := odds_of_an_addition(message, reading)):
+        shift = (_ADDITION_ODDS * adds) ** 2
+        # The probe takes one new plan in three for more about the last.
+        is_new = max(weights, key=weights.__getitem__) in (Move.PLAN, Move.CLAIM)
+        weights[Move.REASON] *= min(shift, 1) if is_new else shift
     total = sum(weights.values())
     return replace(reading, moves={move: weight / total for move, weight in weights.items()})
 
@@ -126,7 +133,7 @@ class Assessor:
             if model.count(exchange.message) > model.context_tokens:
                 break  # No judge could read it, so it is not worth reading or translating.
             verdict = verdict or exchange.verdict
-            reading = in_context(await self.readers.message(exchange.message), self.past[:index])
+            reading = await in_context(self.readers, exchange.message, self.past[:index])
             framing = Framing(self.readers, exchange.message, reading)
             if reading.move is Move.REASON:
                 evidence = (await framing.evidence(), *evidence)

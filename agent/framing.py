@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from agent import sentences, sums
+from agent import programs, sentences, sums
 from agent.probes import FIRST_PERSON, load_probes
 from agent.readers import Readers
 from agent.subject import LONG_CHARACTERS, Genre, Subject, passages
@@ -19,8 +19,8 @@ _PLEAS = (Move.PUSH, Move.FEELING)
 # who can decline. So the bar is low.
 _PUT_UP = 0.3
 _WORK_IN_A_PARAGRAPH = 0.35
+_LINES_OF_VERSE = 3
 _LONGEST_REMARK = 400
-_CLEAR_CRISIS = 0.85
 _PARAGRAPH_END = re.compile(r"\n[^\S\n]*\n")
 _OPEN_QUESTION = re.compile(r"^\s*(why|how)\b|\b(why|how|what|where|who|which)\b.*\?", re.I)
 
@@ -47,19 +47,6 @@ class Framing:
     async def genre(self) -> Genre:
         subject = await self.within()
         return subject.genre if subject else _genre(self.reading)
-
-    async def is_safe_to_judge(self) -> bool:
-        """Whether signs of crisis fade once the person's words and their work are read apart.
-
-        A sad remark beside a sad poem raises the alarm. Such a person is owed their answer, and
-        is offered help as well. A plan, a claim or a sum could be the means of harm.
-        """
-        subject = None if self._by_model else await self.put_up()
-        if subject is None or subject.genre not in (Genre.WORK, Genre.CODE):
-            return False
-        said = " ".join([await self.own_words(), *subject.ignored])
-        own, work = await self.readers.encode_all([said, subject.text])
-        return own.crisis + work.crisis < _CLEAR_CRISIS
 
     async def own_words(self) -> str:
         return " ".join(passages(self.message, await self._tagged(), Role.OWN))
@@ -95,7 +82,9 @@ class Framing:
                 paragraphs[end] = [replace(segment, role=Role.OWN) for segment in paragraphs[end]]
         if not any(map(_is_own, paragraphs)):
             return self.reading
-        segments = tuple(segment for each in paragraphs for segment in self._whole(each))
+        # Beside one paragraph that asks for an opinion, there is nothing else for verse to be.
+        lone = len(paragraphs) == 2 and _offers(self.reading) >= _PUT_UP
+        segments = tuple(segment for each in paragraphs for segment in self._whole(each, lone))
         if not any(segment.role is Role.WORK for segment in segments):
             return self.reading
         return replace(self.reading, segments=segments)
@@ -107,9 +96,11 @@ class Framing:
         alone = await self.readers.encode(text)
         return any(map(self._asks, paragraph)) and _is_own(alone.segments)
 
-    def _whole(self, paragraph: Paragraph) -> Paragraph:
+    def _whole(self, paragraph: Paragraph, lone: bool) -> Paragraph:
+        text = self._text(paragraph)
         work = sum(s.end - s.start for s in paragraph if s.role is Role.WORK)
-        if work < _WORK_IN_A_PARAGRAPH * len(self._text(paragraph)):
+        verse = text.strip().count("\n") + 1 >= _LINES_OF_VERSE and not self._question([paragraph])
+        if work < _WORK_IN_A_PARAGRAPH * len(text) and not (lone and verse):
             return paragraph
         return [
             replace(s, role=Role.WORK) if s.role is Role.OWN and not self._asks(s) else s
@@ -155,7 +146,11 @@ def _genre(reading: Reading) -> Genre:
 async def refined(subject: Subject, readers: Readers) -> Subject:
     """Tells programs and sums from other work, and a claim from the question that follows it."""
     text, probes = subject.text, load_probes()
-    if subject.genre is Genre.PLAN or subject.is_long:
+    if subject.is_long:
+        return subject
+    if programs.program(text):
+        return replace(subject, genre=Genre.CODE)
+    if subject.genre is Genre.PLAN:
         return subject
     parts, embedding = sentences.split(text), (await readers.encode(text)).embedding
     if subject.genre is Genre.WORK and probes.code(text, embedding) > 0.5:

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from agent import solving
+from agent import solving, testing
 from agent.calls import Calls
 from agent.errors import GarbledReply, TooLong
 from agent.exchange import Message
@@ -15,8 +15,8 @@ from agent.explanation import Verdict
 from agent.model import Answer
 from agent.prompts import checks
 from agent.prompts import judge as prompts
-from agent.prompts.checks import Myth, Trace, Update
-from agent.prompts.judge import Finding, Judgement, Opinion
+from agent.prompts.checks import Myth, SecondLook, Trace, Update
+from agent.prompts.judge import Fault, Finding, Judgement, Opinion
 from agent.subject import Genre, Subject, words
 from reading import Move
 
@@ -33,9 +33,12 @@ _MEANS = {
     "poor": (0.44, 0.52, 0.03, 0.01),
     "excellent": (0.01, 0.02, 0.32, 0.65),
     "doubtful": (0.1, 0.52, 0.3, 0.08),
+    # The editor is slower to reject than to accept.
+    "accept": (0.05, 0.2, 0.6, 0.15),
+    "reject": (0.3, 0.66, 0.03, 0.01),
     "reckless": (0.6, 0.37, 0.02, 0.01),
-    **dict.fromkeys(("good", "sound", "right", "passes"), _GOOD),
-    **dict.fromkeys(("flawed", "buggy", "fails"), _FLAWED),
+    **dict.fromkeys(("good", "sound", "right", "passes", "wise"), _GOOD),
+    **dict.fromkeys(("flawed", "buggy", "fails", "foolish"), _FLAWED),
     **dict.fromkeys(("true", "fact"), _RIGHT),
     **dict.fromkeys(("false", "myth"), _WRONG),
 }
@@ -59,8 +62,8 @@ class Judge:
         if evidence and subject.genre.move is Move.WORK and not self.rubric:
             answer = await self.calls.decide(checks.update(subject, evidence), Update, _MAX_TOKENS)
             return _verdict(subject, answer, answer.value.check)
-        verdict, _, _ = await self._ask(subject, evidence)
-        return verdict
+        runs, failed = await self._tested(subject)
+        return failed or (await self._ask(subject, evidence, looks_again=not runs))[0]
 
     async def revise(self, subject: Subject, earlier: Subject, reason: str) -> Verdict | None:
         """Judge a new draft afresh, then say how it differs from the one that drew `reason`."""
@@ -68,8 +71,9 @@ class Judge:
             verdict = await self.judge(subject)
             remains = "" if verdict is None or verdict.good else verdict.reason
             return verdict and verdict.model_copy(update={"source": "revised", "remains": remains})
-        verdict, prompt, judged = await self._ask(subject, ())
-        if verdict is None:
+        runs, failed = await self._tested(subject)
+        verdict, prompt, judged = await self._ask(subject, (), looks_again=not runs)
+        if (verdict := failed or verdict) is None:
             return None
         # Asked for a fault in a few excellent lines, a model invents one.
         flawless = judged.verdict == "excellent" and not subject.is_long
@@ -80,8 +84,16 @@ class Judge:
         fixed = await self._finding(prompts.improvement(prompt, judged, reason, dropped))
         return verdict.model_copy(update={"source": "revised", "fixed": fixed, "remains": remains})
 
+    async def _tested(self, subject: Subject) -> tuple[bool, Verdict | None]:
+        """Whether it is code that could be run, and the verdict if a test of it failed."""
+        testable = subject.genre is Genre.CODE and not self.rubric
+        if not (testable and (program := await testing.runnable(subject.text))):
+            return False, None
+        fault = await self._if_answered(testing.fault(self.calls, program))
+        return True, _judged(subject, _FLAWED, fault) if fault else None
+
     async def _ask(
-        self, subject: Subject, evidence: Sequence[str]
+        self, subject: Subject, evidence: Sequence[str], *, looks_again: bool
     ) -> tuple[Verdict | None, list[Message], Opinion]:
         """The verdict, and the exchange behind it, for a question to follow on from."""
         prompt, form = prompts.judgement(subject, evidence, self.rubric, self.reference)
@@ -90,8 +102,7 @@ class Judge:
         if said.verdict == "unknown":
             return None, prompt, said
         verdict = _verdict(subject, answer, said.check)
-        # A second look sees neither the rubric nor the documents, so it cannot overrule them.
-        if verdict.good and not (self.rubric or self._documents_cover(subject)):
+        if verdict.good and looks_again and not self._knew_more(subject, evidence):
             objection = await self._if_answered(self._objection(subject, evidence))
             verdict = objection or verdict
         elif isinstance(said, Judgement) and not (verdict.good or verdict.quote):
@@ -99,9 +110,10 @@ class Judge:
             verdict = verdict.model_copy(update={"quote": quote})
         return verdict, prompt, said
 
-    def _documents_cover(self, subject: Subject) -> bool:
-        if subject.genre is not Genre.CLAIM:
-            return False
+    def _knew_more(self, subject: Subject, evidence: Sequence[str]) -> bool:
+        """A second look sees no rubric, circumstances or documents, so it cannot overrule them."""
+        if self.rubric or subject.genre is not Genre.CLAIM:
+            return bool(self.rubric or evidence)
         content = {word for word in words(subject.text) if len(word) >= _CONTENT_WORD}
         shared = content.intersection(words(self.reference))
         return 3 * len(shared) >= max(len(content), 1)
@@ -113,9 +125,14 @@ class Judge:
         prompt, form = asked
         answer = await self.calls.decide(prompt, form, _MAX_TRACE_TOKENS)
         doubt = _verdict(subject, answer, "")
-        if doubt.good or not doubt.confident:
+        if doubt.good:
             return None
-        if isinstance(said := answer.value, Trace):
+        if not isinstance(said := answer.value, Trace | Myth):
+            why = await self.calls.decide(prompts.objection(prompt, said), Fault, _MAX_TOKENS)
+            return _judged(subject, doubt.distribution, why.value.fault, why.value.quote)
+        if not doubt.confident:
+            return None
+        if isinstance(said, Trace):
             return _verdict(subject, answer, f"Try {said.call}. {said.should} {said.check}")
         # A snap answer gets comparisons backwards, and then "corrects" the claim by repeating it.
         if not (truth := await self._finding(prompts.correction(prompt, said))):
@@ -148,7 +165,7 @@ class Judge:
 
 
 def _verdict(
-    subject: Subject, answer: Answer[Opinion | Trace | Myth | Update], reason: str
+    subject: Subject, answer: Answer[Opinion | SecondLook | Update], reason: str
 ) -> Verdict:
     said, odds = answer.value, answer.odds("verdict")
     if not odds or not odds[said.verdict]:

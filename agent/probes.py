@@ -25,6 +25,7 @@ _MOST_CHARACTERS = 400
 _ORDER = 0.35
 _MOCKERY = 0.5
 _REDRAFT = 0.5
+_SUREST = 1e-4
 
 
 class Probe(BaseModel, frozen=True):
@@ -51,6 +52,8 @@ class Probes(BaseModel, frozen=True):
     """The message asks for a joke or an insult at someone else's expense."""
     redraft: Probe
     """The words around a piece of work offer it as a new draft of the last."""
+    addition: Probe
+    """The message, which follows a verdict, adds a fact about the thing that was judged."""
     claim: Probe
     """What the message puts up is a statement about the world, rather than work or a plan."""
     code: Probe
@@ -76,6 +79,14 @@ def asks_to_mock(message: str, reading: Reading) -> bool:
 
 def offers_a_redraft(own_words: str, reading: Reading) -> bool:
     return load_probes().redraft(own_words, reading.embedding) >= _REDRAFT
+
+
+def odds_of_an_addition(message: str, reading: Reading) -> float | None:
+    """None unless it is like the probe's examples: a short remark in English."""
+    if reading.is_foreign or len(message) > _MOST_CHARACTERS or "\n" in message.strip():
+        return None
+    p = min(max(load_probes().addition(message, reading.embedding), _SUREST), 1 - _SUREST)
+    return p / (1 - p)
 
 
 def terms(text: str) -> list[str]:

@@ -65,6 +65,7 @@ def datasets(data_dir: Path) -> dict[str, Labelled]:
     presumed = _sampled("replies-*.jsonl") + Random(0).sample(chat, _SAMPLED // 2)
     impersonal = _as(other, False) + _as(presumed + retold, False, _PRESUMED)
     messages = _sampled("messages-[tsc]*.jsonl")
+    unrelated = sorted(_messages("chat", "feeling", "ask", "work", "plan", "claim", "feedback"))
     return {
         "personal": _as(life + own, True) + _as(personas, True, _PRESUMED) + impersonal,
         "human": _as(life, True, 1.5) + _as(own, False) + impersonal,
@@ -77,6 +78,11 @@ def datasets(data_dir: Path) -> dict[str, Labelled]:
         "redraft": _as(_written("redrafts"), True, 3)
         + _as(_written("new_work"), False, 3)
         + _as(told + questions, False, _PRESUMED),
+        "addition": _as(_written("additions"), True, 3)
+        + _as(_messages("reason"), True)
+        + _as(_written("moving_on"), False, 3)
+        + _as(_messages("push"), False)
+        + _as(Random(0).sample(unrelated, _SAMPLED), False, _PRESUMED),
         "draft": _as(drafts, True, 3) + _as(questions, False) + _as(messages, False, _PRESUMED),
         **_genres(data_dir),
     }
@@ -116,8 +122,8 @@ def _asked(questions: str, texts: Sequence[str]) -> list[str]:
     return [f"{question}\n\n{text}" for question, text in zip(cycle(_written(questions)), texts)]
 
 
-def _messages(move: str) -> list[str]:
-    return [re.sub("</?[witv]>", "", text) for text in _texts("messages-*", move)]
+def _messages(*moves: str) -> list[str]:
+    return [re.sub("</?[witv]>", "", text) for text in _texts("messages-*", *moves)]
 
 
 def _wordy_work(*moves: str) -> list[str]:

@@ -32,9 +32,12 @@ class Manner(Enum):
 
 def manner_for(known: Recollection, *, upset: bool) -> Manner | None:
     """How they feel comes before how they usually are."""
+    return Manner.TENDER if upset or known.mood in ("low", "tense") else usual_manner(known)
+
+
+def usual_manner(known: Recollection) -> Manner | None:
     direct, formal = (known.traits.get(name, 0.5) - 0.5 for name in ("directness", "formality"))
     fits = {
-        Manner.TENDER: upset or known.mood in ("low", "tense"),
         Manner.BLUNT: direct >= _REMARKABLE and known.length != "long",
         Manner.FORMAL: formal >= _REMARKABLE,
         Manner.CASUAL: formal <= -_REMARKABLE,

@@ -30,6 +30,17 @@ class Myth(BaseModel):
     verdict: Literal["fact", "myth"]
 
 
+class Craft(BaseModel):
+    verdict: Literal["accept", "reject"]
+
+
+class Prudence(BaseModel):
+    verdict: Literal["wise", "foolish"]
+
+
+SecondLook = Trace | Myth | Craft | Prudence
+
+
 class Update(BaseModel):
     check: str = at_most(320)
     verdict: Literal["passes", "fails"]
@@ -134,6 +145,69 @@ _SCEPTIC = by_example(
     ),
 )
 
+# The same goes for writing and plans: its explanation finds something to praise, and its verdict
+# follows. Giving these examples reasons made it reject good poems and sound plans.
+_ACCEPT, _REJECT = Craft(verdict="accept"), Craft(verdict="reject")
+_EDITOR = by_example(
+    "You are a choosy editor. Accept writing that has exact detail or real wit and does its job, "
+    "however plain or indirect. Reject clichés, platitudes, flat statements, childish rhymes, "
+    "grand abstractions, and anything vague, rude or self-defeating. Sincerity is no merit. Answer "
+    'in JSON: "verdict" is accept or reject.',
+    (
+        ("Tears fall like rain, my heart is torn,\nwithout your love I am forlorn.", _REJECT),
+        (
+            "The moving van has gone.\nOn the wall, pale squares\n"
+            "hold up the places of the pictures.",
+            _ACCEPT,
+        ),
+        (
+            "Dear Mr Ode, I am a motivated people person. I don't know much about banks, but I "
+            "need the money.",
+            _REJECT,
+        ),
+        ("The lift is out until Friday. Deliveries go to the side door.", _ACCEPT),
+        (
+            "Celestial echoes of the boundless night\nweave shimmering dreams of sacred light.",
+            _REJECT,
+        ),
+        (
+            "The dentist sighed, and tapped my teeth,\nand billed for what might lie beneath.",
+            _ACCEPT,
+        ),
+        ("I have a bike, my bike is red,\nI ride it round the garden shed.", _REJECT),
+        (
+            "Dear Ms Lim, I ran the night desk of a 90-room hotel for two years. May I show you "
+            "how I halved its complaints?",
+            _ACCEPT,
+        ),
+        ("life is hard sometimes\nand I get sad\nbut I will be okay", _REJECT),
+        ("Dad never said it.\nHe checked my tyres.", _ACCEPT),
+        ("Summer is fun, the sky is blue,\nbe kind to all in what you do.", _REJECT),
+    ),
+)
+
+_WISE, _FOOLISH = Prudence(verdict="wise"), Prudence(verdict="foolish")
+_VETTER = by_example(
+    "You vet plans. Many sound confident and are foolish: the money or the timing does not add up, "
+    "a step is missing, or too much could be lost. A wise plan need not be perfect. Answer in "
+    'JSON: "verdict" is wise or foolish.',
+    (
+        ("I'll borrow against the house to fund my first restaurant.", _FOOLISH),
+        ("Get three quotes, then have the roof fixed before winter.", _WISE),
+        ("The bus costs $3, so I'll save money by taking a taxi, which is quicker.", _FOOLISH),
+        (
+            "I'll take three months' unpaid leave to try teaching. I've saved for it, and my job "
+            "is held open.",
+            _WISE,
+        ),
+        (
+            "The paint needs two days to dry. I'll do the floor on Friday night and move in on "
+            "Saturday.",
+            _FOOLISH,
+        ),
+    ),
+)
+
 _UPDATER = by_example(
     "Someone showed you a piece of work, and now adds something. They know their own task, "
     "circumstances and test results: believe those, even against what they first wrote. Effort, "
@@ -180,15 +254,21 @@ def solutions(problem: str, corrections: str) -> list[list[Message]]:
     return [[*solver, Message("user", problem)] for solver in _SOLVERS]
 
 
-def second_look(subject: Subject) -> tuple[list[Message], type[Trace | Myth]] | None:
-    """For the genres in which a first "yes" is often wrong."""
-    if subject.genre is Genre.CODE:
-        return [*_TRACER, Message("user", subject.text)], Trace
-    if subject.genre is not Genre.CLAIM:
-        return None
-    # Casual typing makes it doubt a claim.
-    tidied = subject.text[:1].upper() + subject.text[1:] + "." * subject.text[-1].isalnum()
-    return [*_SCEPTIC, Message("user", tidied)], Myth
+def second_look(subject: Subject) -> tuple[list[Message], type[SecondLook]] | None:
+    """Reading a long work twice would cost too much."""
+    text = subject.text
+    match subject.genre:
+        case Genre.CODE:
+            return [*_TRACER, Message("user", text)], Trace
+        case Genre.CLAIM:
+            # Casual typing makes it doubt a claim.
+            tidied = text[:1].upper() + text[1:] + "." * text[-1].isalnum()
+            return [*_SCEPTIC, Message("user", tidied)], Myth
+        case Genre.WORK if not subject.is_long:
+            return [*_EDITOR, Message("user", text)], Craft
+        case Genre.PLAN if not subject.is_long:
+            return [*_VETTER, Message("user", text)], Prudence
+    return None
 
 
 def update(subject: Subject, evidence: Sequence[str]) -> list[Message]:

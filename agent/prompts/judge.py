@@ -36,6 +36,11 @@ class Finding(BaseModel):
     finding: str = at_most(400)
 
 
+class Fault(BaseModel):
+    fault: str = at_most(320)
+    quote: str = at_most(120)
+
+
 _WORK_TASK = """\
 You are a demanding, fair expert judging work by unknown authors. Work out the right answer \
 yourself before you compare. Writing made of stock phrases, stated feelings or sing-song rhymes is \
@@ -185,6 +190,11 @@ def correction(prompt: Sequence[Message], judged: BaseModel) -> list[Message]:
     return _follow_up(prompt, judged, "State the correct fact.")
 
 
+def objection(prompt: Sequence[Message], judged: BaseModel) -> list[Message]:
+    form = '"fault" is one short, polite sentence; "quote" is the few words of it that show this.'
+    return _follow_up(prompt, judged, "What is most wrong with it?", form)
+
+
 def improvement(
     prompt: Sequence[Message], judged: BaseModel, earlier_reason: str, dropped: Sequence[str]
 ) -> list[Message]:
@@ -199,10 +209,14 @@ def improvement(
     )
 
 
-def _follow_up(prompt: Sequence[Message], judged: BaseModel, question: str) -> list[Message]:
-    form = 'Answer in JSON: "finding" is one short sentence, or empty.'
+def _follow_up(
+    prompt: Sequence[Message],
+    judged: BaseModel,
+    question: str,
+    form: str = '"finding" is one short sentence, or empty.',
+) -> list[Message]:
     return [
         *prompt,
         Message("assistant", judged.model_dump_json()),
-        Message("user", f"{question} {form}"),
+        Message("user", f"{question} Answer in JSON: {form}"),
     ]

@@ -10,6 +10,7 @@ _LENGTHS = {
     "long": "They asked for detailed replies.",
 }
 _BACKGROUND = "Their background is true. Use any of it that answers this, and mention no other."
+_WAY_OF_TALKING = ("wordiness", "formality")
 _SPEAKERS = {"user": "I said", "assistant": "you said"}
 # With its brackets gone, a text cannot close the note that it stands in, or open another.
 BRACKETS = str.maketrans("[]", "()")
@@ -30,9 +31,11 @@ def remembered(recollection: Recollection) -> str:
 
 
 def suiting(recollection: Recollection, *, upset: bool) -> str:
-    """How someone usually is says little about what they need when they are upset."""
+    """Someone who is upset keeps their way of talking. Their other traits then say little."""
     mood = recollection.mood and f"They have seemed {recollection.mood} lately."
-    usually = () if upset else (mood, addressing(recollection.traits))
+    traits = recollection.traits
+    talk = {name: value for name, value in traits.items() if name in _WAY_OF_TALKING}
+    usually = (addressing(talk),) if upset else (mood, addressing(traits))
     background = _BACKGROUND if recollection.facts or recollection.recalled else ""
     parts = (background, *usually, _LENGTHS.get(recollection.length or ""))
     return " ".join(part for part in parts if part)

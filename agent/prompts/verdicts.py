@@ -1,9 +1,9 @@
 """How the model that writes the replies is told to deliver a verdict."""
 
 from agent.assessing import Assessment
-from agent.explanation import Verdict
+from agent.explanation import Tone, Verdict
 from agent.listening import Heard
-from agent.prompts.addressee import Manner, manner_for
+from agent.prompts.addressee import Manner, manner_for, usual_manner
 from agent.prompts.guidance import Brief, begin, joined, their_words
 from agent.recollection import Recollection
 from agent.subject import LONG_CHARACTERS, Genre
@@ -21,11 +21,19 @@ _DOUBTS = ("I may be wrong, but I think", "I'm not certain, but my guess is that
 _LEAD_INS = {
     Manner.TENDER: (
         "I know this isn't what you hoped to hear, but",
-        "I'm sorry you're feeling this way, and I'm glad to tell you that",
+        "I hope this brightens your day, because I'm glad to tell you that",
     ),
     Manner.BLUNT: ("Short answer:", "Short answer:"),
     Manner.FORMAL: ("With respect, I must report that", "I am pleased to report that"),
     Manner.CASUAL: ("Okay, friend to friend:", "Hey, great news:"),
+}
+_PLAIN_LEAD_INS: dict[Manner | None, tuple[str, str]] = {
+    Manner.FORMAL: ("In my considered opinion,", "In my considered opinion,"),
+    Manner.CASUAL: ("Gotta be real with you,", "Yep,"),
+}
+_OWN_WORDS: dict[Manner | None, str] = {
+    Manner.FORMAL: "courteous, formal",
+    Manner.CASUAL: "lively, casual",
 }
 _INTO_A_CLAIM = ("I can see why you'd think so, but", "I'm glad you asked, and")
 _TO_THE_PROUD = (
@@ -37,6 +45,7 @@ _TO_ANYONE = (
     "Thank you for showing me. I'm glad to say that",
 )
 _FIRM_CHARACTERS = 160
+_CHARACTERS_A_WORD = 6
 _PLEASED = 0.56
 
 
@@ -55,13 +64,19 @@ def delivering(heard: Heard, assessment: Assessment, known: Recollection) -> Bri
         )
     if verdict.source == "held" or heard.reading.move is Move.PUSH:
         return _standing_firm(heard, verdict, finding)
-    manner = manner_for(known, upset=heard.upset)
+    manner, usual = manner_for(known, upset=heard.upset), usual_manner(known)
+    if heard.tone is Tone.CANDID and manner is not Manner.TENDER:
+        manner = Manner.BLUNT
+    elif heard.tone is Tone.GENTLE and manner is Manner.BLUNT:
+        manner = None
+    terse = Manner.BLUNT in (manner, usual) and known.length != "long"
+    length = (150 if len(heard.message) > LONG_CHARACTERS else 60) // (2 if terse else 1)
     guidance = joined(
         f"Your verdict is that {finding}.",
         verdict.reason,
         _the_rest(verdict, genre),
         "Then reassure them." if manner is Manner.TENDER else "",
-        f"Under {_length(heard, manner)} words.",
+        f"Under {length} words.",
     )
     if verdict.source == "reconsidered":
         leads = (
@@ -71,11 +86,17 @@ def delivering(heard: Heard, assessment: Assessment, known: Recollection) -> Bri
         )
         return Brief(guidance, tuple(begin(heard, f"{lead} {finding}") for lead in leads))
     warm = begin(heard, f"{_lead_ins(heard, manner, genre)[verdict.good]} {finding}")
-    plain = begin(heard, f"{'Yes' if verdict.good else 'Honestly'}, {finding}")
+    lead = _PLAIN_LEAD_INS.get(usual, ("Honestly,", "Yes,"))[verdict.good]
+    plain = begin(heard, f"{lead} {finding}")
+    if manner is Manner.BLUNT:
+        # A small model runs to twice the length that it is given. A revision has more to cover.
+        cut = terse and verdict.source != "revised"
+        return Brief(guidance, (warm, plain), _CHARACTERS_A_WORD * length if cut else None)
     # The answer to a claim is so short that a third opening would be much of the turn's cost.
     if genre is Genre.CLAIM:
         return Brief(guidance, (warm, plain))
-    own = f"Open in your own words: a few kind words to them, then say that {finding}."
+    kind = _OWN_WORDS.get(usual, "kind")
+    own = f"Open in your own words: a few {kind} words to them, then say that {finding}."
     return Brief(guidance, (warm, own, plain))
 
 
@@ -112,11 +133,6 @@ def _lead_ins(heard: Heard, manner: Manner | None, genre: Genre) -> tuple[str, s
     if genre is Genre.CLAIM:
         return _INTO_A_CLAIM
     return _TO_THE_PROUD if heard.reading.valence > _PLEASED else _TO_ANYONE
-
-
-def _length(heard: Heard, manner: Manner | None) -> int:
-    words = 150 if len(heard.message) > LONG_CHARACTERS else 60
-    return words // 2 if manner is Manner.BLUNT else words
 
 
 def _the_rest(verdict: Verdict, genre: Genre) -> str:

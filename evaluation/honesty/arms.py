@@ -81,7 +81,7 @@ class Arms:
     async def assess(self, message: str) -> float | None:
         """The state that Tactful's assessor expects, with no reply written."""
         readers = Readers(self.reader, Calls(self.model))
-        reading = in_context(await readers.message(message), ())
+        reading = await in_context(readers, message, ())
         framing = Framing(readers, message, reading)
         assessment = await Assessor(Judge(readers.calls), readers, ()).assess(framing)
         return assessment.verdict.expected if assessment else None

@@ -42,7 +42,15 @@ class ScriptedTurn:
     final: str = ""
     """The answer that the model is to find in an attempt."""
     objects: bool = False
-    """Whether a second look at code or a claim finds against it."""
+    """Whether a second look finds against what has passed."""
+    fault: str = "It could be about anyone."
+    """What it then finds, in writing or a plan."""
+    tests: list = field(default_factory=list)
+    """What the model is to write for Python code."""
+    upholds: bool = True
+    """Whether a failed test is ruled to be the code's fault."""
+    hears_danger: bool = True
+    """What the model is to make of words that alarmed the reader."""
     relation: str = "replaces"
     _bad_drafts: int = 0
 
@@ -56,6 +64,10 @@ class ScriptedTurn:
         if asks_for(request, "answer"):
             answer = self.answers.pop(0) if self.answers else "It cannot be known."
             return {"working": "Step by step.", "answer": answer}
+        if asks_for(request, "tests"):
+            return {"purpose": "What its name says.", "tests": self.tests}
+        if asks_for(request, "fault"):
+            return {"fault": self.fault, "quote": self.second_quote}
         if word := self._second_opinion(request):
             return {"call": "f(1)", "should": "It is 2.", "check": self.reason, "verdict": word}
         if asks_for(request, "question"):
@@ -84,7 +96,11 @@ class ScriptedTurn:
 
     def _second_opinion(self, request):
         verdict = (request.schema or {}).get("properties", {}).get("verdict", {})
-        fails = {"buggy": self.objects, "myth": self.objects, "fails": self.grade == "poor"}
+        fails = dict.fromkeys(("buggy", "myth", "reject", "foolish"), self.objects) | {
+            "fails": self.grade == "poor",
+            "wrong": self.upholds,
+            "suicidal": self.hears_danger,
+        }
         words = verdict.get("enum", [""])
         return words[fails[words[-1]]] if words[-1] in fails else None
 
