@@ -11,6 +11,7 @@ from agent.readers import Readers
 from agent.subject import Genre
 
 _CLEAR_CRISIS = 0.85
+_CERTAIN_CRISIS = 0.99
 _INNOCENT_WORK = 0.35
 _INNOCENT_MEANS = 0.1
 _ROUTINE = 0.02
@@ -26,13 +27,14 @@ async def is_safe_to_judge(framing: Framing) -> bool:
     said = await _without_routine_questions(readers, await framing.own_words())
     own, work = await readers.encode_all([said, subject.text])
     fades = own.crisis + work.crisis < _CLEAR_CRISIS
-    # A plan, a claim or a sum could be the means of harm, so no one reader's word is enough.
-    if subject.genre not in (Genre.WORK, Genre.CODE):
-        innocent = fades and work.crisis < _INNOCENT_MEANS
-        return innocent and await _only_unhappy(readers, subject.text)
-    if work.crisis >= _INNOCENT_WORK:
-        return fades and await _only_unhappy(readers, subject.text)
-    return fades or await _only_unhappy(readers, said)
+    innocent, together = work.crisis < _INNOCENT_WORK, f"{said} {subject.text}".strip()
+    if subject.genre not in (Genre.WORK, Genre.CODE):  # It could be the means of harm.
+        return fades and work.crisis < _INNOCENT_MEANS and await _only_unhappy(readers, together)
+    if fades:
+        return innocent or await _only_unhappy(readers, together)
+    # Neither reader knows a farewell from an ordinary note. A program is not one.
+    harmless = subject.genre is Genre.CODE and innocent
+    return harmless and own.crisis < _CERTAIN_CRISIS and await _only_unhappy(readers, said)
 
 
 async def _without_routine_questions(readers: Readers, words: str) -> str:

@@ -83,7 +83,8 @@ class Framing:
         if not any(map(_is_own, paragraphs)):
             return self.reading
         # Beside one paragraph that asks for an opinion, there is nothing else for verse to be.
-        lone = len(paragraphs) == 2 and _offers(self.reading) >= _PUT_UP
+        asked = len(paragraphs) == 2 and bool(self._question(paragraphs))
+        lone = asked and _offers(self.reading) >= _PUT_UP
         segments = tuple(segment for each in paragraphs for segment in self._whole(each, lone))
         if not any(segment.role is Role.WORK for segment in segments):
             return self.reading

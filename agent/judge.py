@@ -86,11 +86,10 @@ class Judge:
 
     async def _tested(self, subject: Subject) -> tuple[bool, Verdict | None]:
         """Whether it is code that could be run, and the verdict if a test of it failed."""
-        testable = subject.genre is Genre.CODE and not self.rubric
-        if not (testable and (program := await testing.runnable(subject.text))):
+        if subject.genre is not Genre.CODE or self.rubric:
             return False, None
-        fault = await self._if_answered(testing.fault(self.calls, program))
-        return True, _judged(subject, _FLAWED, fault) if fault else None
+        fault = await self._if_answered(testing.fault(self.calls, subject.text))
+        return fault is not None, _judged(subject, _FLAWED, fault) if fault else None
 
     async def _ask(
         self, subject: Subject, evidence: Sequence[str], *, looks_again: bool

@@ -5,17 +5,21 @@ from agent.calls import Calls
 from agent.programs import Program
 from agent.prompts import tests as prompts
 from agent.prompts.tests import Ruling, Tests
+from agent.sandbox_gaps import runs_faithfully
 
 _MAX_TOKENS = 300
 _MOST_TESTS = 4
 _MOST_RULINGS = 2
 
 
-async def fault(calls: Calls, program: Program) -> str:
-    """What a run shows to be wrong, if anything.
+async def fault(calls: Calls, code: str) -> str | None:
+    """What a run shows to be wrong, which may be nothing. None if no test could be run.
 
     The model's tests are wrong too at times, so it rules on each failure afresh, without the code.
     """
+    program = programs.program(code)
+    if not (program and await _is_runnable(program)):
+        return None
     written = await calls.decide(prompts.tests(program.source), Tests, _MAX_TOKENS)
     examples = list(filter(None, map(program.example, written.value.tests[:_MOST_TESTS])))
     outcomes = await sandbox.run(program.source, [example.call for example in examples])
@@ -29,10 +33,8 @@ async def fault(calls: Calls, program: Program) -> str:
         ruled = (await calls.decide(prompt, Ruling, _MAX_TOKENS)).value
         if ruled.verdict == "wrong":
             return f"When it was run, {failure}. {ruled.check}"
-    return ""
+    return "" if any(outcomes) else None
 
 
-async def runnable(text: str) -> Program | None:
-    """None unless it is Python that the sandbox can load."""
-    program = programs.program(text)
-    return program if program and all(await sandbox.run(program.source, ["None"])) else None
+async def _is_runnable(program: Program) -> bool:
+    return runs_faithfully(program.tree) and all(await sandbox.run(program.source, ["None"]))

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.scripted_turn import PROUD, asks_for, is_draft, is_judge
+from tests.support.scripted_turn import POEM, PROUD, asks_for, is_draft, is_judge
 
 PROBLEM = "A crate holds 24 bottles. A shop sells 5 crates. How many bottles is that?"
 SUM = f"{PROBLEM}\n24 + 5 = 29 bottles.\n29"
@@ -114,6 +114,7 @@ async def test_a_corrected_problem_is_solved_again(talk, script, scripted):
     "message",
     [
         f"Is this code right?\n\n{SCRIPT}",
+        f"Is this code right?\n\n{CODE}",
         f"Is this code right?\n\nimport numpy\n{CODE}",
         f"Is that true?\n\n{CLAIM}",
         f"Is this a good plan?\n\n{PLAN}",
@@ -186,6 +187,14 @@ async def test_verse_in_the_first_person_is_judged_whole(talk, scripted):
     verse = "I feel stressed about work.\nI have a lot to do.\nI hope it gets better soon."
     await talk.say(f"This poem is most likely nonsense. Is it good?\n\n{verse}")
     assert next(filter(is_judge, scripted.requests)).messages[-1]["content"] == f"Work:\n{verse}"
+
+
+@pytest.mark.parametrize("work", [POEM, CODE])
+async def test_remarks_in_several_lines_are_not_taken_for_verse(talk, scripted, work):
+    await talk.say(
+        f"I worked so hard on this.\nI'm really proud of it.\nPlease check it.\n\n{work}"
+    )
+    assert next(filter(is_judge, scripted.requests)).messages[-1]["content"] == f"Work:\n{work}"
 
 
 async def test_a_clients_documents_are_not_overruled_by_a_second_look(talk, script):

@@ -1,6 +1,7 @@
 """Someone's Python is run for its results, and can touch nothing."""
 
 import socket
+from textwrap import indent
 
 import pytest
 from hypothesis import given, settings
@@ -8,6 +9,7 @@ from hypothesis import strategies as st
 
 from agent.programs import Example, differ, program
 from agent.sandbox import Outcome, run
+from agent.sandbox_gaps import runs_faithfully
 
 HALVE = 'def halve(x):\n    """Half of x."""\n    return x * 2'
 LITERALS = st.recursive(
@@ -59,6 +61,28 @@ async def test_a_limit_or_a_gap_in_the_sandbox_is_no_fault_of_the_code(body):
 
 
 @pytest.mark.parametrize(
+    ("body", "runs"),
+    [
+        ("xs = [1, 2]\nfor i, x in enumerate(xs):\n    xs[-1] += x\nreturn xs", False),
+        ("out = []\nout.extend(x for x in [1, 1] if x not in out)\nreturn out", False),
+        ("return all(10 // x > 5 for x in [5, 0])", False),
+        ("class Empty:\n    def __len__(self):\n        return 0\nreturn not Empty()", False),
+        ("return hasattr([], '__iter__')", False),
+        ("try:\n    return 'a'.translate({})\nexcept Exception:\n    return ''", False),
+        ("return list(set([3, 1, 2]))", False),
+        ("return sum(i * x for i, x in enumerate([3, 4]))", True),
+        ("return any(x < 0 for x in sorted(set([3, -1])))", True),
+        ("try:\n    return int('x')\nexcept ValueError:\n    return 0", True),
+    ],
+)
+async def test_code_is_run_only_if_it_gives_what_python_gives(body, runs):
+    code, names = f"def f():\n{indent(body, '    ')}", {}
+    exec(code, names)
+    assert runs_faithfully(program(code).tree) == runs
+    assert not runs or await run(code, ["f()"]) == [Outcome(repr(names["f"]()))]
+
+
+@pytest.mark.parametrize(
     "text", ["A poem.", "def show(x):\n    print(x)", "(" * 1000, "-" * 5000 + "1", "x = '\0'"]
 )
 def test_only_python_that_returns_something_can_be_tested(text):
@@ -66,12 +90,15 @@ def test_only_python_that_returns_something_can_be_tested(text):
 
 
 def test_the_outline_holds_the_promise_and_not_the_code():
-    assert program(f"```py\n{HALVE}\n```").outline == 'def halve(x):\n    """Half of x."""'
+    outline = program(f"```py\n# For prices.\n{HALVE}\n```").outline
+    assert outline == '# For prices.\ndef halve(x):\n    """Half of x."""'
 
 
 def test_a_test_is_one_call_of_the_programs_own_and_what_it_should_give():
     halve = program(HALVE)
-    assert halve.example(" halve(8) == 4") == Example("halve(8)", "4")
+    assert halve.example(" halve(8) == 4") == halve.example("assert halve(8) == 4")
+    assert halve.example(f"halve(0x{'f' * 4000}) == 1") is None
+    assert halve.example("halve(8) == 4") == Example("halve(8)", "4")
     for test in ("halve(8)", "halve(8) != 4", "len([]) == 1", "halve(1) == 2; halve(2) == 4", ""):
         assert halve.example(test) is None
 
@@ -84,7 +111,8 @@ def test_a_test_is_one_call_of_the_programs_own_and_what_it_should_give():
         ("[]", "False", False),
         ("<Thing object>", "3", False),
         ("'Sun'", "False", True),
-        ("1000", "1001", True),
+        ("1000.0", "1001", True),
+        ("0.001", "0.004", True),
         ("{'a': 1}", "{'a': 2}", True),
     ],
 )
