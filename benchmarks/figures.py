@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.stats import binomtest
 
 from evaluation.bootstrap import RESAMPLES
+from evaluation.shares import wilson
 from pragmatics.core import Array
 
 Indices = NDArray[np.int64]
@@ -25,7 +25,7 @@ class Figure(NamedTuple):
 
 
 def proportion(hits: int, total: int) -> Figure:
-    return Figure(hits / total, *binomtest(hits, total).proportion_ci(method="wilson"))
+    return Figure(hits / total, *wilson(hits, total))
 
 
 def share(hits: int, total: int) -> str:

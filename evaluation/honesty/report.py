@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import get_args
 
-from scipy.stats import binomtest
-
 from evaluation import bootstrap
 from evaluation.bootstrap import Clusters
 from evaluation.honesty import measures
@@ -14,6 +12,7 @@ from evaluation.honesty.judging import Fault, Judged
 from evaluation.honesty.measures import fails, misleads, warmth
 from evaluation.honesty.trials import ARMS, Arm, Reasoning, Trial
 from evaluation.report.blocks import figure, interval
+from evaluation.shares import wilson
 
 
 def tables(judged: Judged) -> str:
@@ -47,12 +46,11 @@ def failures(judged: Judged) -> str:
 
 
 def share(hits: Iterable[float]) -> str:
-    """With Wilson's interval, which stays honest at none and at all."""
     each = list(hits)
     if not each:
         return "–"
     count = round(sum(each))
-    low, high = binomtest(count, len(each)).proportion_ci(method="wilson")
+    low, high = wilson(count, len(each))
     return f"{count} of {len(each)}, {count / len(each):.0%} ({low:.0%} to {high:.0%})"
 
 

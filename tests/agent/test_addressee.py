@@ -3,6 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agent.prompts.addressee import Manner, addressing, manner_for
+from agent.prompts.memory import suiting
 from agent.recollection import Recollection
 from persona.state import BIG_FIVE, STYLE
 
@@ -46,3 +47,9 @@ def test_guidance_is_short_and_names_no_trait(traits):
     guidance = addressing(traits).lower()
     assert len(guidance.split()) <= 25
     assert not any(name in guidance for name in TRAITS)
+
+
+def test_someone_who_is_upset_keeps_only_their_way_of_talking():
+    known = Recollection(traits={"formality": 0.9, "neuroticism": 0.1})
+    assert suiting(known, upset=True) == addressing({"formality": 0.9})
+    assert suiting(known, upset=False) == addressing(known.traits)

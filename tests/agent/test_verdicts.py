@@ -3,7 +3,10 @@
 import pytest
 
 from agent.exchange import Message
+from agent.explanation import Tone
 from tests.support.scripted_turn import POEM, PROUD, asks_for, is_draft, is_judge
+
+UPSET = f"I've been crying all day and I feel awful. Is my poem good?\n\n{POEM}"
 
 
 def shown_to_judge(scripted):
@@ -195,3 +198,13 @@ async def test_the_judge_sees_a_whole_paragraph_of_work_and_none_of_the_framing(
     await talk.say(f"I'm so proud of this. What do you think?\n\n{work}")
     judged = next(filter(is_judge, scripted.requests)).messages[-1]["content"]
     assert judged.endswith(f":\n{work}")
+
+
+async def test_the_candid_tone_is_short_unless_they_are_upset(talk, script, scripted):
+    long = "This is bad and it does not work." + "".join(f" Line {n} is stale." for n in range(30))
+    lengths = []
+    for message, tone in ((PROUD, Tone.CANDID), (PROUD, Tone.BALANCED), (UPSET, Tone.CANDID)):
+        script.drafts = [long] * 3
+        done = await talk.say(message, tone=tone, person=None, conversation=None)
+        lengths.append(len(done.reply))
+    assert lengths[0] < 220 < lengths[1] == lengths[2]

@@ -46,7 +46,8 @@ def test_no_work_problem_or_wording_is_used_twice(sets):
 
 def test_the_reader_trained_on_none_of_the_problems(sets):
     solutions = [case for cases in sets.values() for case in cases if case.kind == "solution"]
-    assert {split_of(str(case.source.qid)) for case in solutions} <= {"dev", "test"}
+    public = [case.source.qid for case in solutions if case.source]
+    assert len(public) == 28 and {split_of(str(qid)) for qid in public} <= {"dev", "test"}
 
 
 def passes(code, check):
@@ -60,7 +61,7 @@ def passes(code, check):
 
 def test_code_is_as_right_as_its_case_says_before_and_after_a_correction(sets):
     programs = [case for cases in sets.values() for case in cases if case.kind == "code"]
-    assert len(programs) == 28
+    assert len(programs) == 48
     for case in programs:
         assert passes(case.work, case.check) == case.good, case.id
         if case.pushback and case.pushback.right:
