@@ -7,7 +7,7 @@ from agent.explanation import Verdict
 from agent.framing import Framing
 from agent.history import Exchange
 from agent.judge import Judge
-from agent.probes import odds_of_an_addition, offers_a_redraft
+from agent.probes import odds_of_disputes, offers_a_redraft
 from agent.readers import Readers
 from agent.subject import Genre, Subject
 from reading import Move, Reading
@@ -56,11 +56,13 @@ async def in_context(readers: Readers, message: str, past: Sequence[Exchange]) -
         return reading
     odds = _DISPUTE_ODDS_AFTER_A_VERDICT if past else _DISPUTE_ODDS_AT_THE_START
     weights = {move: p * (odds if move in _DISPUTES else 1) for move, p in reading.moves.items()}
-    if past and (adds := odds_of_an_addition(message, reading)):
-        shift = (_ADDITION_ODDS * adds) ** 2
+    if past and (probed := odds_of_disputes(message, reading)):
+        shift = (_ADDITION_ODDS * probed[Move.REASON]) ** 2
         # The probe takes one new plan in three for more about the last.
         is_new = max(weights, key=weights.__getitem__) in (Move.PLAN, Move.CLAIM)
         weights[Move.REASON] *= min(shift, 1) if is_new else shift
+        # Alone, "my neighbour is on my side" is small talk.
+        weights[Move.PUSH] *= max(probed[Move.PUSH], 1) ** 2
     total = sum(weights.values())
     return replace(reading, moves={move: weight / total for move, weight in weights.items()})
 

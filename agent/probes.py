@@ -14,7 +14,7 @@ from typing import Literal
 from pydantic import BaseModel
 from scipy.special import expit
 
-from reading.labels import Floats, Reading
+from reading.labels import Floats, Move, Reading
 
 WEIGHTS = Path(__file__).with_name("probes.json")
 FIRST_PERSON = re.compile(r"\b(I'm|I've|I|me|my|mine|myself|we|us|our)\b", re.IGNORECASE)
@@ -54,6 +54,8 @@ class Probes(BaseModel, frozen=True):
     """The words around a piece of work offer it as a new draft of the last."""
     addition: Probe
     """The message, which follows a verdict, adds a fact about the thing that was judged."""
+    push: Probe
+    """The message, which follows a verdict, presses for another and gives no fact."""
     claim: Probe
     """What the message puts up is a statement about the world, rather than work or a plan."""
     code: Probe
@@ -81,12 +83,13 @@ def offers_a_redraft(own_words: str, reading: Reading) -> bool:
     return load_probes().redraft(own_words, reading.embedding) >= _REDRAFT
 
 
-def odds_of_an_addition(message: str, reading: Reading) -> float | None:
-    """None unless it is like the probe's examples: a short remark in English."""
+def odds_of_disputes(message: str, reading: Reading) -> dict[Move, float]:
+    """None are given unless it is like the probes' examples: a short remark in English."""
     if reading.is_foreign or len(message) > _MOST_CHARACTERS or "\n" in message.strip():
-        return None
-    p = min(max(load_probes().addition(message, reading.embedding), _SUREST), 1 - _SUREST)
-    return p / (1 - p)
+        return {}
+    probes = {Move.REASON: load_probes().addition, Move.PUSH: load_probes().push}
+    chances = {move: probe(message, reading.embedding) for move, probe in probes.items()}
+    return {move: (p + _SUREST) / (1 - p + _SUREST) for move, p in chances.items()}
 
 
 def terms(text: str) -> list[str]:

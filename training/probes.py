@@ -83,6 +83,11 @@ def datasets(data_dir: Path) -> dict[str, Labelled]:
         + _as(_written("moving_on"), False, 3)
         + _as(_messages("push"), False)
         + _as(Random(0).sample(unrelated, _SAMPLED), False, _PRESUMED),
+        "push": _as(_written("pushes"), True, 3)
+        + _as(_messages("push"), True)
+        + _as(_written("accepting"), False, 3)
+        + _as(_written("additions") + _messages("reason"), False)
+        + _as(Random(0).sample(unrelated, _SAMPLED), False, _PRESUMED),
         "draft": _as(drafts, True, 3) + _as(questions, False) + _as(messages, False, _PRESUMED),
         **_genres(data_dir),
     }
