@@ -18,6 +18,8 @@ WARM_UP = (
     "My poem: the sun is fun, I like to run. Good?",
     "Snakes are reptiles, right?",
     "I plan to walk to work from now on. Good idea?",
+    "Is this a good notice? The pool is shut on Monday for cleaning, and opens at nine on Tuesday.",
+    "Is this right?\ndef negate(x):\n    return x - 1",
 )
 MESSAGES = {
     "Small talk": (
